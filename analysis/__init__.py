@@ -1,0 +1,1 @@
+"""From decision logs to estimates and reports."""

@@ -1,0 +1,3 @@
+from jrg.cli import main
+
+main()

@@ -1,0 +1,32 @@
+"""The `jrg` entry point."""
+
+import sys
+from importlib import import_module
+from pkgutil import iter_modules
+
+import typer
+
+from jrg import commands
+from solver.errors import JrgError
+
+
+def build(only: str = "") -> typer.Typer:
+    """The command line. Naming a command loads that one alone, which starts much faster."""
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback(help="Run, solve and analyse experiments on solved games.")(lambda: None)
+    names = [module.name for module in iter_modules(commands.__path__)]
+    for name in [only] if only in names else names:
+        module = import_module(f"jrg.commands.{name}")
+        if hasattr(module, "app"):
+            app.add_typer(module.app, name=name)
+        else:
+            app.command(name)(module.command)
+    return app
+
+
+def main() -> None:
+    try:
+        build(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="jrg")
+    except (JrgError, OSError) as error:
+        print(f"jrg: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""What the apps share: the lobby, the live match, its clock and store, and page assets."""

@@ -1,0 +1,6 @@
+"""The rules and solutions of the games."""
+
+from solver.errors import JrgError
+from solver.race.rules import Race
+
+__all__ = ["JrgError", "Race"]

@@ -1,0 +1,28 @@
+"""The errors that jrg raises on purpose. The command line shows them without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class JrgError(Exception):
+    """Something that the user can put right. The message names the cause."""
+
+
+class InputError(JrgError, ValueError):
+    """A bad argument, setting or file."""
+
+
+class IllegalMoveError(InputError):
+    """A move that the rules do not allow in this state."""
+
+
+class TooLargeError(InputError):
+    """Input past a stated limit."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that is not one of `known`, with the near match if there is one."""
+    names = list(known)
+    near = get_close_matches(name, names, n=1)
+    hint = f"Did you mean {near[0]!r}?" if near else f"Choose from: {', '.join(names)}."
+    return InputError(f"Unknown {kind} {name!r}. {hint}")

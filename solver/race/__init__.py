@@ -1,0 +1,1 @@
+"""The jeopardy race game, Pig: its rules, equilibria and strategies."""

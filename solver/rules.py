@@ -1,0 +1,48 @@
+"""What every game's rules provide: a pure state machine, with chance made explicit.
+
+A move is a short text, such as "hold" or "commit 6", so that it can be sent, checked against the
+legal moves and stored as it is. All chance comes from six-sided dice, which the caller rolls.
+"""
+
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import Final, Protocol, TypeVar
+
+State = TypeVar("State")
+
+CHANCE: Final = -1
+"""The seat of a move that nobody chooses, such as the toss in a random-turn game."""
+
+FORFEIT: Final = "forfeit"
+"""The move of a player whose time ran out. Never a legal choice, but always applicable."""
+
+SIDES: Final = 6
+
+Player = Callable[[State, int, Random], str]
+"""A computer player: from the state as its seat sees it, that seat and its own chance, a move."""
+
+
+class Rules(Protocol[State]):
+    """Seats count from 0, in the order of play. States are immutable."""
+
+    @property
+    def players(self) -> int: ...
+
+    def start(self) -> State: ...
+
+    def movers(self, state: State) -> tuple[int, ...]:
+        """The seats awaited: several for sealed bids, and none once the game is over."""
+
+    def legal_moves(self, state: State, seat: int) -> Sequence[str]:
+        """Empty unless the seat is awaited. CHANCE has exactly one."""
+
+    def dice_needed(self, state: State, move: str) -> int: ...
+
+    def apply(self, state: State, seat: int, move: str, faces: Sequence[int] = ()) -> State:
+        """The next state, or IllegalMoveError. `faces` holds `dice_needed` dice."""
+
+    def winners(self, state: State) -> tuple[int, ...]:
+        """Nobody while the game goes on; then the winner, or the seats that tie."""
+
+    def seen_by(self, state: State, seat: int) -> State:
+        """The state without what this seat may not know. Pages and computers get only this."""
