@@ -1,0 +1,6 @@
+"""The settings of each game, by the value of the setting `game`."""
+
+from design.games.base import GameSettings
+from design.games.race import RaceSettings
+
+GAMES: dict[str, type[GameSettings]] = {game.name: game for game in (RaceSettings,)}

@@ -1,0 +1,44 @@
+"""The settings of a race."""
+
+from functools import cached_property
+from typing import Self
+
+from pydantic import Field
+
+from design.fields import Whole
+from design.games.base import GameSettings
+from solver.race.rules import DEFAULT_MAX_DICE, Method, Race, RaceState
+from solver.race.strategies import check_strategy, computer_player
+from solver.rules import Player
+
+
+class RaceSettings(GameSettings):
+    name = "race"
+    default_computer = "equilibrium"
+
+    method: Method = "free-roll"
+    players: Whole = Field(default=2, ge=2, le=8)
+    goal: Whole = Field(default=100, ge=2, le=1000)
+    max_dice: Whole = Field(default=DEFAULT_MAX_DICE, ge=1, le=100)
+    practice_goal: Whole = Field(default=30, ge=2, le=1000)
+
+    @cached_property
+    def rules(self) -> Race:
+        return Race(self.players, self.goal, self.method, self.max_dice)
+
+    @property
+    def label(self) -> str:
+        return f"{self.method}, {self.players} players to {self.goal}"
+
+    @property
+    def app(self) -> str:
+        return "jrg_commit" if self.method == "commit" else "jrg_free_roll"
+
+    def check_computer(self, strategy: str) -> None:
+        check_strategy(strategy, self.rules)
+
+    def computer(self, strategy: str) -> Player[RaceState]:
+        return computer_player(strategy, self.rules)
+
+    def for_practice(self) -> Self:
+        return type(self)(**{**self.model_dump(), "goal": min(self.goal, self.practice_goal)})

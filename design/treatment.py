@@ -1,0 +1,58 @@
+"""One arm of an experiment: its game, who plays whom, and what winning pays."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any, Literal, Self
+
+from pydantic import Field, SerializeAsAny, model_validator
+
+from design.fields import Money, Rate, Settings, Whole, validated
+from design.games import GameSettings
+
+
+class Treatment(Settings):
+    label: str = Field(min_length=1, max_length=100)
+    game: SerializeAsAny[GameSettings]
+    games: Whole = Field(default=10, ge=1, le=200)
+    opponent: Literal["people", "computer"] = "people"
+    computer: str
+    matching_group: Whole = Field(default=0, ge=0, le=200)
+    """People in a matching group; 0 means those of one game."""
+    partners: Literal["random", "fixed"] = "random"
+    practice_games: Whole = Field(default=1, ge=0, le=10)
+    prize: Money = Decimal("1.00")
+    point_value: Rate = Decimal("0.001")
+    """What a point pays, in games that pay by the score."""
+    paid_games: Whole = Field(default=0, ge=0)
+    """How many games are drawn at random for pay; 0 pays them all."""
+
+    @classmethod
+    def from_settings(cls, game: GameSettings, settings: Mapping[str, Any]) -> Self:
+        label = settings.get("label") or game.label
+        computer = settings.get("computer") or game.default_computer
+        return validated(cls, {**settings, "game": game, "label": label, "computer": computer})
+
+    @property
+    def people_per_game(self) -> int:
+        return 1 if self.opponent == "computer" else self.game.rules.players
+
+    @property
+    def group_size(self) -> int:
+        """People in a full matching group. One who meets only computers is a group alone."""
+        if self.people_per_game == 1:
+            return 1
+        return self.matching_group or self.people_per_game
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.group_size % self.people_per_game:
+            raise ValueError(
+                f"Bad setting matching_group = {self.matching_group}: "
+                f"it must be a multiple of the {self.people_per_game} players of a game"
+            )
+        if self.paid_games > self.games:
+            raise ValueError(
+                f"Bad setting paid_games = {self.paid_games}: there are only {self.games} games"
+            )
+        self.game.check_computer(self.computer)
+        return self
