@@ -2,5 +2,7 @@
 
 from solver.errors import JrgError
 from solver.race.rules import Race
+from solver.race.size import check_size
+from solver.race.solution import Solution, solve
 
-__all__ = ["JrgError", "Race"]
+__all__ = ["JrgError", "Race", "Solution", "check_size", "solve"]
