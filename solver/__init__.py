@@ -1,8 +1,9 @@
 """The rules and solutions of the games."""
 
+from solver.coins.rules import CoinGame
 from solver.errors import JrgError
 from solver.race.rules import Race
 from solver.race.size import check_size
 from solver.race.solution import Solution, solve
 
-__all__ = ["JrgError", "Race", "Solution", "check_size", "solve"]
+__all__ = ["CoinGame", "JrgError", "Race", "Solution", "check_size", "solve"]

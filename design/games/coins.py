@@ -1,0 +1,92 @@
+"""The settings of the coin game."""
+
+from functools import cached_property
+from typing import Any, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from design.fields import Whole
+from design.games.base import GameSettings
+from solver.coins.benchmark import Benchmark, Pay, benchmark
+from solver.coins.rules import MOST_COINS, MOST_ROWS, US_COINS, CoinGame, CoinState, parse_coins
+from solver.coins.stages import check_size
+from solver.coins.strategies import STRATEGIES, check_strategy, computer_player
+from solver.errors import unknown
+from solver.rules import Player
+
+COMPUTERS = ("best", *STRATEGIES)
+"""The first follows the pay: it plays to win, or maximises its expected score."""
+
+
+def treatment_label(game: CoinGame, pay: Pay) -> str:
+    coins = "+".join(map(str, game.coins))
+    rows = "1 row" if game.rows == 1 else f"{game.rows} rows"
+    terms = "paid for winning" if pay == "win" else "paid by the score"
+    return f"coins {coins}, {rows}, {'alone' if game.players == 1 else terms}"
+
+
+class CoinSettings(GameSettings):
+    name = "coins"
+    default_computer = "best"
+
+    coins: tuple[Whole, ...] = Field(default=US_COINS, min_length=2, max_length=MOST_COINS)
+    rows: Whole = Field(default=5, ge=1, le=MOST_ROWS)
+    players: Whole = Field(default=2, ge=1, le=2)
+    pay: Pay = "win"
+    """For winning, or by the score, which is the default for one who plays alone."""
+    teaching: bool = False
+    """Whether a player sees, after each placement, the best one and what theirs cost."""
+    practice_rows: Whole = Field(default=1, ge=1, le=MOST_ROWS)
+
+    @cached_property
+    def rules(self) -> CoinGame:
+        return CoinGame(self.coins, self.rows, self.players)
+
+    @cached_property
+    def benchmark(self) -> Benchmark:
+        """The worth of placements under this pay rule. The first use solves the game."""
+        return benchmark(self.rules, self.pay)
+
+    @property
+    def label(self) -> str:
+        return treatment_label(self.rules, self.pay)
+
+    @property
+    def app(self) -> str:
+        return "coin_game"
+
+    def strategy(self, computer: str) -> str:
+        return self.pay if computer == "best" else computer
+
+    def check_computer(self, strategy: str) -> None:
+        if strategy not in COMPUTERS:
+            raise unknown("computer player", strategy, COMPUTERS)
+        check_strategy(self.strategy(strategy), self.rules)
+
+    def computer(self, strategy: str) -> Player[CoinState]:
+        return computer_player(self.strategy(strategy), self.rules)
+
+    def for_practice(self) -> Self:
+        return type(self)(**{**self.model_dump(), "rows": min(self.rows, self.practice_rows)})
+
+    def points_paid(self, state: CoinState, seat: int) -> int | None:
+        return self.rules.score(state, seat) if self.pay == "score" else None
+
+    @field_validator("coins", mode="before")
+    @classmethod
+    def _read_coins(cls, coins: Any) -> Any:
+        return parse_coins(coins) if isinstance(coins, str) else coins
+
+    @model_validator(mode="before")
+    @classmethod
+    def _pay_alone_by_score(cls, settings: Any) -> Any:
+        return {"pay": "score", **settings} if settings.get("players") in (1, "1") else settings
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        rules = self.rules
+        if self.pay == "win":
+            if self.players == 1:
+                raise ValueError("Bad setting pay = 'win': one who plays alone has nobody to beat")
+            check_size(rules)
+        return self
