@@ -1,0 +1,71 @@
+"""The settings of a bidding game."""
+
+from functools import cached_property
+from typing import Any, Final, Literal, Self
+
+from pydantic import Field, model_validator
+
+from design.fields import Whole
+from design.games.base import GameSettings
+from solver.bidding import Bidding, Board, Hex, TicTacToe
+from solver.bidding.players import Computer, check_strategy
+from solver.bidding.rules import BiddingState, Turns
+from solver.rules import Player
+
+PRACTICE_SIZE: Final = 4
+
+
+class BiddingSettings(GameSettings):
+    name = "bidding"
+    apps = ("bidding_game",)
+    default_computer = "medium"
+
+    board: Literal["tic-tac-toe", "hex", "chess"] = "tic-tac-toe"
+    size: Whole = Field(default=11, ge=2, le=13)
+    """Of a Hex board."""
+    turns: Turns = "bidding"
+    chips: Whole = Field(default=100, ge=0, le=1000)
+    """Each player's, at the start."""
+    extra_chips: Whole = Field(default=0, ge=0, le=1000)
+    """What the first seat starts with besides."""
+
+    @cached_property
+    def rules(self) -> Bidding:
+        return Bidding(self._board(), (self.chips + self.extra_chips, self.chips), self.turns)
+
+    @property
+    def label(self) -> str:
+        board = f"hex {self.size}x{self.size}" if self.board == "hex" else self.board
+        if self.turns == "random":
+            return f"{board}, random turns"
+        return "{}, {} chips to {}".format(board, *self.rules.chips)
+
+    def score_line(self, state: BiddingState) -> str:
+        piles = "" if self.turns == "random" else f", {state.pile(0)} : {state.pile(1)}"
+        return f"turn {state.turn - bool(state.winners)}{piles}"
+
+    def check_computer(self, strategy: str) -> None:
+        check_strategy(strategy)
+
+    def computer(self, strategy: str) -> Player[BiddingState]:
+        return Computer(self.rules, strategy)
+
+    def thinks(self, strategy: str) -> bool:
+        return strategy != "random"
+
+    def for_practice(self) -> Self:
+        return type(self)(**{**self.model_dump(), "size": min(self.size, PRACTICE_SIZE)})
+
+    def _board(self) -> Board[Any]:
+        if self.board == "chess":
+            # Only a study of chess loads python-chess.
+            from solver.bidding.chess import Chess
+
+            return Chess()
+        return Hex(self.size) if self.board == "hex" else TicTacToe()
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.board == "chess" and self.turns == "random":
+            raise ValueError("Bad setting turns = 'random': only tic-tac-toe and hex have them")
+        return self
