@@ -1,0 +1,1 @@
+"""The bidding games' log, and what it shows of bids and moves."""

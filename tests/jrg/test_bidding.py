@@ -1,0 +1,62 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from jrg.cli import build
+from solver.errors import InputError
+
+
+def bidding(*arguments):
+    command = ["bidding", *map(str, arguments)]
+    return CliRunner().invoke(build("bidding"), command, catch_exceptions=False).stdout
+
+
+def result(*arguments):
+    return json.loads(bidding(*arguments, "--json"))
+
+
+def test_tic_tac_toe():
+    found = result("tic-tac-toe", "--chips", 8)
+    assert (found["richman"], found["bid"]) == ("133/256", "41/256")
+    assert found["chips_needed"] == {"with_star": 4, "without_star": 5}
+    assert "b2" in found["winning_plays"]["with_star"][0]["moves"]
+
+
+def test_a_position_that_no_share_wins():
+    found = result("tic-tac-toe", "--board", "xox/xoo/ox.")
+    assert found["richman"] == "1"
+    assert found["chips_needed"] == {"with_star": None, "without_star": None}
+    assert "X cannot force a win" in bidding("tic-tac-toe", "--board", "xox/xoo/ox.")
+
+
+def test_finished_games_have_no_move():
+    assert "The game is over" in bidding("tic-tac-toe", "--board", "XXX......")
+    assert result("hex", "--size", 2, "--board", "X.X.")["best_move"] is None
+
+
+def test_hex_with_its_heat_map(tmp_path):
+    found = result("hex", "--size", 3, "--heat-map", tmp_path / "map.png")
+    assert found["pivotal"][0] == [13 / 128, 26 / 128, 39 / 128]
+    assert (found["best_move"], found["bid_chips"]) == ("b2", 32)
+    assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")
+    assert "20.3  32.0  20.3" in bidding("hex", "--size", 3)
+
+
+def test_chess_takes_a_king():
+    text = bidding("chess", "--board", "4k3/8/8/8/8/8/8/K3R3")
+    assert "Best move for White: e1e8" in text and "not a solution" in text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("tic-tac-toe --board XO", "9 cells, not 2"),
+        ("hex --size 99", "1 to 26"),
+        ("hex --size 2 --heat-map map.doc", "kind of image"),
+        ("chess --board e4", "no FEN"),
+    ],
+)
+def test_bad_input_is_named(arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        bidding(*arguments.split())
