@@ -1,0 +1,95 @@
+"""What each column of a table holds. Reading, codebooks and Stata labels follow from it."""
+
+import re
+from dataclasses import dataclass
+from typing import Final, Literal
+
+Kind = Literal["label", "whole", "number", "flag", "choice", "text"]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    """A name that ends in # stands for numbered columns, and one that ends in * for any ending."""
+    kind: Kind
+    meaning: str
+    required: bool = False
+    """The column must be there, with no empty cell. Of numbered columns, only the first."""
+    default: str | int | None = None
+    choices: tuple[str, ...] = ()
+    least: int = 0
+    most: int | None = None
+    public: bool = True
+    """Whether a replication package may hold it."""
+
+    def matches(self, name: str) -> bool:
+        pattern = self.name.replace("#", "[1-9][0-9]{0,3}").replace("*", ".+")
+        return re.fullmatch(pattern, name) is not None
+
+    def spelled_out(self, count: int) -> list[str]:
+        """Its names in a header with `count` numbered columns."""
+        if self.name.endswith("#"):
+            return [self.name.replace("#", str(number)) for number in range(1, count + 1)]
+        return [] if self.name.endswith("*") else [self.name]
+
+
+@dataclass(frozen=True)
+class Codebook:
+    file: str
+    title: str
+    columns: tuple[Column, ...]
+
+    def header(self, numbered: int = 1) -> list[str]:
+        return [name for column in self.columns for name in column.spelled_out(numbered)]
+
+    @property
+    def names(self) -> list[str]:
+        return self.header()
+
+    @property
+    def required(self) -> list[str]:
+        return [column.spelled_out(1)[0] for column in self.columns if column.required]
+
+    def find(self, name: str) -> Column | None:
+        return next((column for column in self.columns if column.matches(name)), None)
+
+    def markdown(self) -> str:
+        lines = ["| Column | Kind | Meaning |", "|---|---|---|"]
+        return "\n".join([*lines, *map(_markdown_row, self.columns)]) + "\n"
+
+
+def _markdown_row(column: Column) -> str:
+    name = column.name.replace("#", "1") + ("`, `…" if column.name.endswith("#") else "")
+    kind = ", ".join(f"`{choice}`" for choice in column.choices) or column.kind
+    kind += "; required" if column.required else ""
+    default = "" if column.default is None else f" Default: `{column.default}`."
+    return f"| `{name}` | {kind} | {column.meaning}{default} |"
+
+
+PEOPLE: Final = ("human", "simulated")
+"""The actors whose choices are counted."""
+
+SESSION: Final = Column("session", "label", "The session. Other labels are unique within it.")
+TREATMENT: Final = Column(
+    "treatment", "label", "The treatment. If empty, it is named after the game's settings."
+)
+CLUSTER: Final = Column(
+    "cluster", "label", "The independent unit. If empty, the people linked by playing each other."
+)
+PARTICIPANT: Final = Column("participant", "label", "The person or computer.", required=True)
+GAME: Final = Column("game", "label", "The game.", required=True)
+GAME_NUMBER: Final = Column("game_number", "whole", "The person's nth game, from 1.")
+SEAT: Final = Column("seat", "whole", "The mover's place in the order of play, from 1.")
+ACTOR: Final = Column(
+    "actor",
+    "choice",
+    "Who moved. Only human and simulated subjects are counted.",
+    default="human",
+    choices=(*PEOPLE, "computer", "timeout"),
+)
+STAND_IN: Final = Column(
+    "stand_in", "flag", "1 where a computer moved in a replaced person's seat.", default=0
+)
+PRACTICE: Final = Column("practice", "flag", "1 for a practice move, never counted.", default=0)
+TIME: Final = Column("time", "text", "When the move was made, as ISO 8601 in UTC.", public=False)
+SECONDS: Final = Column("seconds", "number", "How long the mover took to decide.")

@@ -1,0 +1,44 @@
+"""The games whose logs `jrg analyze` and `jrg package` recognise."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, Protocol
+
+import pandas as pd
+
+from analysis.codebook import Codebook
+from analysis.report import Report
+
+# Each of these modules defines GAME.
+_MODULES = ("analysis.race.game",)
+
+
+@dataclass(frozen=True)
+class Options:
+    people: pd.DataFrame | None = None
+    """The table of participants, for attrition."""
+    keep_interrupted: bool = False
+    """Whether to count people's moves in games where the clock or a stand-in moved."""
+    formulas: tuple[str, ...] = ()
+    """The researcher's own regressions."""
+
+
+class Findings(Protocol):
+    def to_dict(self) -> Mapping[str, Any]:
+        """What `--json` prints. It may hold NaN, numpy's numbers and DataFrames."""
+
+    def report(self) -> Report: ...
+
+
+@dataclass(frozen=True)
+class Game:
+    name: str
+    codebook: Codebook
+    prepare: Callable[[pd.DataFrame], pd.DataFrame]
+    """From typed rows in any order to an audited log in order of play."""
+    analyze: Callable[[pd.DataFrame, Options], Findings]
+
+
+def games() -> list[Game]:
+    return [import_module(module).GAME for module in _MODULES]

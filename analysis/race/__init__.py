@@ -1,0 +1,1 @@
+"""The race's log: its audit, its scores against the equilibrium, and its report."""

@@ -1,0 +1,34 @@
+"""Every row remembers where it came from, so that an error can name its file and line."""
+
+from collections.abc import Callable
+from typing import Any, Final
+
+import numpy as np
+import pandas as pd
+
+from solver.errors import InputError
+
+FILE: Final = "source_file"
+LINE: Final = "source_line"
+
+
+def place(row: pd.Series) -> str:
+    return f"{row[FILE]}, line {row[LINE]}"
+
+
+def refuse(
+    frame: pd.DataFrame,
+    bad: Any,
+    why: Callable[[pd.Series], str],
+    error: type[InputError] = InputError,
+) -> None:
+    """Raises an error for the first row that the mask `bad` marks, if there is one."""
+    marked = np.flatnonzero(pd.Series(bad).to_numpy(dtype=bool, na_value=False))
+    if len(marked):
+        row = frame.iloc[marked[0]]
+        more = f" The same goes for {count(len(marked) - 1, 'more row')}." * (len(marked) > 1)
+        raise error(f"{place(row)}: {why(row)}{more}")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,88 @@
+"""jrg analyze: from decision logs to a verdict and a report."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich import box
+from rich.table import Table as TerminalTable
+
+from jrg.output import JsonOption, print_json, stderr, stdout
+
+if TYPE_CHECKING:
+    from analysis.pipeline import Analysis
+    from analysis.report import Table
+
+Files = Annotated[
+    list[Path], typer.Argument(help="Decision logs as CSV or xlsx, or folders from `jrg export`.")
+]
+Formulas = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--formula",
+        help="A regression on the counted choices, such as 'loss ~ game_number'. Repeatable.",
+    ),
+]
+KeepInterrupted = Annotated[
+    bool,
+    typer.Option(
+        "--keep-interrupted",
+        help="Count people's choices in games where a clock or stand-in moved.",
+    ),
+]
+
+
+def command(
+    files: Files,
+    out: Annotated[
+        Path | None, typer.Option(help="A folder for the report, tables, figures and data.")
+    ] = None,
+    formulas: Formulas = None,
+    keep_interrupted: KeepInterrupted = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Score every choice against the solution, and tell bias from noise."""
+    from analysis.pipeline import analyze_files
+
+    analysis = analyze_files(files, formulas=formulas or (), keep_interrupted=keep_interrupted)
+    pages = analysis.write(out) if out else []
+    if as_json:
+        result = analysis.to_dict()
+        print_json(result)
+        for warning in result.get("warnings", ()):
+            stderr.print(_printable(f"Warning: {warning}"))
+    else:
+        show(analysis)
+    for page in pages:
+        stderr.print(f"Wrote {page}")
+
+
+def show(analysis: "Analysis") -> None:
+    """Each report's findings, its first table, and the researcher's own regressions."""
+    for report in analysis.reports.values():
+        stdout.print(report.title + " (simulated subjects)" * report.simulated, style="bold")
+        for finding in report.findings:
+            stdout.print(f"\n{_printable(finding)}", soft_wrap=False)
+        own = [table for table in report.tables if table.name.startswith("regression_")]
+        for table in [*report.tables[:1], *own]:
+            stdout.print("", _for_terminal(table), soft_wrap=False)
+        for warning in report.warnings:
+            stderr.print(_printable(f"Warning: {warning}"))
+
+
+def _for_terminal(table: "Table") -> TerminalTable:
+    shown = TerminalTable(
+        title=_printable(table.title), title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False
+    )
+    for name in table.columns:
+        side = "right" if table.is_numeric(name) else "left"
+        shown.add_column(table.heading(name), justify=side, overflow="fold")
+    for row in table.rows():
+        shown.add_row(*("\n".join(map(_printable, cell)).strip() for cell in row))
+    return shown
+
+
+def _printable(text: str) -> str:
+    """A label cannot steer the terminal, nor fail in an encoding that lacks one of its letters."""
+    text = "".join(letter if letter.isprintable() else " " for letter in text.replace("−", "-"))
+    return text.encode(stdout.encoding, "replace").decode(stdout.encoding)
