@@ -11,7 +11,7 @@ from analysis.codebook import Codebook
 from analysis.report import Report
 
 # Each of these modules defines GAME.
-_MODULES = ("analysis.race.game",)
+_MODULES = ("analysis.race.game", "analysis.coins.game", "analysis.bidding.game")
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,9 @@ from solver.bidding.players import Computer, check_strategy
 from solver.bidding.rules import BiddingState, Turns
 from solver.rules import Player
 
+BoardName = Literal["tic-tac-toe", "hex", "chess"]
+LARGEST_HEX: Final = 13
+MOST_CHIPS: Final = 1000
 PRACTICE_SIZE: Final = 4
 
 
@@ -20,13 +23,13 @@ class BiddingSettings(GameSettings):
     apps = ("bidding_game",)
     default_computer = "medium"
 
-    board: Literal["tic-tac-toe", "hex", "chess"] = "tic-tac-toe"
-    size: Whole = Field(default=11, ge=2, le=13)
+    board: BoardName = "tic-tac-toe"
+    size: Whole = Field(default=11, ge=2, le=LARGEST_HEX)
     """Of a Hex board."""
     turns: Turns = "bidding"
-    chips: Whole = Field(default=100, ge=0, le=1000)
+    chips: Whole = Field(default=100, ge=0, le=MOST_CHIPS)
     """Each player's, at the start."""
-    extra_chips: Whole = Field(default=0, ge=0, le=1000)
+    extra_chips: Whole = Field(default=0, ge=0, le=MOST_CHIPS)
     """What the first seat starts with besides."""
 
     @cached_property

@@ -94,7 +94,7 @@ class Computer:
 
     def _bid(self, state: BiddingState, seat: int, chance: Random, outlook: Outlook) -> Bid:
         most = min(state.pile(seat), state.sure_bid(seat))
-        if _decisive(outlook):
+        if outlook.decisive:
             return most
         error = chance.lognormvariate(0, self._level.bid_error)
         halves = round(2 * outlook.bid * sum(state.piles) * error)
@@ -109,12 +109,8 @@ class Computer:
         outlook: Outlook,
         aim: ChipSolution | None,
     ) -> str:
-        if not _decisive(outlook) and chance.random() < self._level.slips:
+        if not outlook.decisive and chance.random() < self._level.slips:
             return chance.choice(self.rules.board.moves(state.position, seat))
         moves = aim.moves(state.pile(seat), state.position) if aim else list(outlook.moves)
         best = max(outlook.moves[move] for move in moves)
         return chance.choice([move for move in moves if outlook.moves[move] == best])
-
-
-def _decisive(outlook: Outlook) -> bool:
-    return outlook.if_own_move == 1 or outlook.if_rival_moves == 0

@@ -129,7 +129,8 @@ class Bidding:
         if seat == CHANCE:
             return (TOSS,)
         if state.mover is None:
-            return _bids_within(state.pile(seat))
+            chips, star = state.pile(seat)
+            return _bids(sum(state.piles), star)[: (chips + 1) * (1 + star)]
         return [board_move(name) for name in self.board.moves(state.position, seat)]
 
     def dice_needed(self, state: BiddingState, move: str) -> int:
@@ -167,10 +168,10 @@ class Bidding:
         return state._replace(position=after, history=history, winners=self.board.winners(after))
 
 
-@lru_cache(maxsize=1024)
-def _bids_within(pile: Bid) -> tuple[str, ...]:
-    stars = (False, True) if pile.star else (False,)
-    return tuple(Bid(chips, star).move for chips in range(pile.chips + 1) for star in stars)
+@lru_cache(maxsize=64)
+def _bids(total: int, with_star: bool) -> tuple[str, ...]:
+    stars = (False, True) if with_star else (False,)
+    return tuple(Bid(chips, star).move for chips in range(total + 1) for star in stars)
 
 
 def _seal(state: BiddingState, seat: int, bid: Bid) -> BiddingState:
