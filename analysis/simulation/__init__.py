@@ -1,0 +1,6 @@
+"""Simulated subjects, the studies that they play, and power."""
+
+from analysis.simulation.study import simulate
+from analysis.simulation.subjects import Population
+
+__all__ = ["Population", "simulate"]

@@ -1,0 +1,132 @@
+"""Simulated subjects: how they differ, and how each one plays a turn.
+
+A plan for a turn is the chance of holding at each turn total, or the chance of each number of dice.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from math import isfinite
+from random import Random
+from typing import Final, NamedTuple
+
+import numpy as np
+from numpy.random import Generator, default_rng
+
+from analysis.inference.benchmark import POINTS_PER_DIE, Floats, Ints, Positions
+from analysis.inference.logit import logit_plans
+from analysis.inference.results import MODELS
+from analysis.simulation.named import strategy
+from solver import Race, solve
+from solver.errors import InputError, unknown
+from solver.race.rules import HOLD, ROLL, RaceState, commit
+from solver.race.strategies import NAMES, check_strategy
+from solver.rules import Player
+
+_RANGES: Final = {
+    "bias": (-1000, 1000),
+    "noise": (0, 1000),
+    "precision": (0, 1_000_000),
+    "bias_spread": (0, 1000),
+    "group_spread": (0, 1000),
+    "noise_spread": (0, 3),
+    "lapses": (0, 1),
+}
+
+
+class Traits(NamedTuple):
+    """One entry for each subject."""
+
+    bias: Floats
+    noisiness: Floats
+    """Multiplies the population's noise, and divides its precision."""
+
+    def of(self, subjects: Ints) -> "Traits":
+        return Traits(self.bias[subjects], self.noisiness[subjects])
+
+
+@dataclass(frozen=True)
+class Population:
+    """Simulated subjects. Threshold subjects without bias, noise or spread play the equilibrium."""
+
+    model: str = "threshold"
+    """"threshold", "logit", or a named strategy such as "hold at 20", which has only `lapses`."""
+    bias: float = 0.0
+    """The mean, in points, positive where cautious. For a threshold it is also the shortfall."""
+    noise: float = 4.0
+    """The standard deviation of a threshold from turn to turn, in points."""
+    precision: float = 150.0
+    """The logit's weight on win probability."""
+    bias_spread: float = 0.0
+    """The standard deviation of bias within a matching group."""
+    group_spread: float = 0.0
+    """The standard deviation of bias between matching groups."""
+    noise_spread: float = 0.0
+    """The standard deviation between subjects of the logarithm of noise or precision."""
+    lapses: float = 0.0
+    """The chance that a choice is made at random among the legal moves."""
+
+    def __post_init__(self) -> None:
+        for name, (least, most) in _RANGES.items():
+            value = getattr(self, name)
+            if not isfinite(value) or not least <= value <= most:
+                raise InputError(f"{name} must be from {least} to {most:,}, not {value}.")
+        if self.model in MODELS:
+            return
+        try:
+            check_strategy(self.model, Race(goal=2))
+        except InputError:
+            raise unknown("model or strategy", self.model, (*MODELS, *NAMES)) from None
+        if self.bias:
+            raise InputError(f"{self.model!r} cannot have a bias: choose threshold or logit.")
+
+    def traits(self, groups: Ints, rng: Generator) -> Traits:
+        """Draws subjects, given the number of each one's matching group."""
+        shared = rng.normal(self.bias, self.group_spread, groups.max() + 1)[groups]
+        bias = rng.normal(shared, self.bias_spread)
+        return Traits(bias, rng.lognormal(0, self.noise_spread, len(groups)))
+
+    def plans(self, race: Race, scores: Ints, movers: Traits, rng: Generator) -> Floats:
+        """A plan for each of these turns. A threshold's noise is drawn here, once a turn."""
+        if self.model == "logit":
+            values = Positions(solve(race), scores).values
+            precision = self.precision / movers.noisiness
+            plans = logit_plans(values, race.method == "commit", movers.bias, precision)
+        elif self.model != "threshold":
+            plans = strategy(self.model, race)(scores)
+        elif any((self.bias, self.noise, self.bias_spread, self.group_spread)):
+            miss = rng.normal(-movers.bias, self.noise * movers.noisiness)
+            plans = _aim_at(Positions(solve(race), scores).benchmark + miss, race)
+        else:
+            plans = strategy("equilibrium", race)(scores)
+        if not self.lapses:
+            return plans
+        moves = race.max_dice if race.method == "commit" else 2
+        return (1 - self.lapses) * plans + self.lapses / moves
+
+    def draw(self, race: Race, rng: Random) -> Player[RaceState]:
+        """One subject, who plays a move at a time and is a matching group alone."""
+        generator = default_rng(rng.getrandbits(128))
+        traits = self.traits(np.zeros(1, np.int64), generator)
+
+        @lru_cache(maxsize=1)
+        def plan(scores: tuple[int, ...], _turn: int) -> list[float]:
+            return list(self.plans(race, np.array([scores]), traits, generator)[0])
+
+        def move(state: RaceState, seat: int, chance: Random) -> str:
+            if race.method == "free-roll" and not state.turn_total:
+                plan.cache_clear()
+                return ROLL
+            chances = plan(state.from_mover, state.turn)
+            if race.method == "free-roll":
+                return HOLD if chance.random() < chances[state.turn_total] else ROLL
+            plan.cache_clear()
+            return commit(chance.choices(range(1, race.max_dice + 1), chances)[0])
+
+        return move
+
+
+def _aim_at(points: Floats, race: Race) -> Floats:
+    if race.method == "commit":
+        dice = np.clip(np.rint(points / POINTS_PER_DIE), 1, race.max_dice)
+        return np.asarray(np.arange(1, race.max_dice + 1) == dice[:, None], np.float64)
+    return (np.arange(race.goal) >= points[:, None]).astype(np.float64)
