@@ -1,15 +1,33 @@
 """Whether a race can be solved on this machine."""
 
-import psutil
+from typing import Final
 
 from solver.errors import TooLargeError
 from solver.race.rules import Race
 
+MOST_PLAYERS: Final = 16
+MOST_GOAL: Final = 2000
+MOST_DICE: Final = 200
+BYTES_PER_VALUE: Final = 12
+"""Eight for the solution, and four for its certificate."""
+USABLE_MEMORY: Final = 0.8
 
-def check_size(race: Race) -> None:
-    """Raises TooLargeError if the solution would not fit in memory. Solves nothing."""
-    if (
-        race.players > 30
-        or 8 * race.players * race.goal**race.players > psutil.virtual_memory().total / 2
+
+def check_size(race: Race, bytes_per_value: int = BYTES_PER_VALUE) -> None:
+    """Raises TooLargeError if the race is past the solver's limits. Solves nothing."""
+    import psutil
+
+    for name, value, most in (
+        ("players", race.players, MOST_PLAYERS),
+        ("points as the goal", race.goal, MOST_GOAL),
+        ("dice", race.max_dice if race.method == "commit" else 0, MOST_DICE),
     ):
-        raise TooLargeError(f"{race.players} players to {race.goal} would not fit in memory.")
+        if value > most:
+            raise TooLargeError(f"The solver takes at most {most} {name}, not {value}.")
+    needed = bytes_per_value * race.players * race.goal**race.players
+    usable = USABLE_MEMORY * psutil.virtual_memory().total
+    if needed > usable:
+        raise TooLargeError(
+            f"Solving {race.players} players to {race.goal} needs {needed / 1e9:,.1f} GB of "
+            f"memory, and this machine can spare {usable / 1e9:,.1f} GB. Try a lower goal."
+        )

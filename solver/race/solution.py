@@ -1,75 +1,149 @@
-"""A solved race."""
+"""A solved race, and its file."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
-from time import perf_counter
+from typing import Any, Final, Self
+from uuid import uuid4
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from solver.race.dice import Floats, score_chances
-from solver.race.rules import HOLD, ROLL, Race, commit
-from solver.race.size import check_size
+from solver.errors import InputError
+from solver.race.dice import Floats, Ints
+from solver.race.outlook import Outlook
+from solver.race.rules import Race
+
+FORMAT: Final = 1
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
-    race: Race
-    win: Floats
+class Solution(Outlook):
+    """An equilibrium. Later play, in every value here, is in this equilibrium."""
+
     exploitability: float
-    """For now only the largest change in the last round of best responses."""
+    """The most that any player could gain, from any state, by changing their whole strategy."""
     seconds: float
+    """The time taken to find it, without compilation or the certificate."""
+    mixes: dict[tuple[int, ...], float] = field(repr=False)
+    """The scores at which the mover mixes, with the chance of the safer of the two tied moves."""
+    counts: dict[tuple[int, ...], int] = field(repr=False)
+    """The scores at which several equilibria were found, with how many."""
+    rank: int = field(default=0, repr=False)
+    """Which of them this solution plays. 0 has the least risk of busts."""
 
     @property
     def start(self) -> tuple[float, ...]:
-        return tuple(self.win[(0,) * self.race.players].tolist())
+        """Each seat's chance of winning when the game starts."""
+        return tuple(self._table[0].tolist())
 
-    def turn_values(self, scores: ArrayLike) -> tuple[Floats, Floats]:
-        from solver.race.values import turn_values
+    def hold_chances(self, scores: ArrayLike) -> Floats:
+        chances = super().hold_chances(scores)
+        for index, position in self._mixing(scores):
+            hold, roll = self.turn_values([position])
+            tie = 1 + np.abs(hold - roll)[0, 1 : self.race.goal - position[0]].argmin()
+            chances[index, tie] = self.mixes[position]
+        return chances
 
-        rows = np.ascontiguousarray(scores, np.int64).reshape(-1, self.race.players)
-        return turn_values(self.win.reshape(-1, self.race.players), self.race.goal, rows)
-
-    def dice_values(self, scores: ArrayLike) -> Floats:
-        from solver.race.values import dice_values
-
-        return dice_values(self.turn_values(scores)[0], self.race.max_dice)
-
-    def action_values(self, scores: Sequence[int], turn_total: int = 0) -> dict[str, float]:
-        if self.race.method == "commit":
-            return {commit(d): v for d, v in enumerate(self.dice_values([scores])[0].tolist(), 1)}
-        hold, roll = (float(values[0, turn_total]) for values in self.turn_values([scores]))
-        return {ROLL: roll, HOLD: hold} if turn_total else {ROLL: roll}
-
-    def policy(self, scores: Sequence[int], turn_total: int = 0) -> dict[str, float]:
-        values = self.action_values(scores, turn_total)
-        return {max(values, key=values.__getitem__): 1.0}
+    def dice_chances(self, scores: ArrayLike) -> Floats:
+        chances = super().dice_chances(scores)
+        for index, position in self._mixing(scores):
+            tie = np.sort(self.dice_values([position])[0].argsort()[-2:])
+            chances[index, tie] = self.mixes[position], 1 - self.mixes[position]
+        return chances
 
     def flagged(self, scores: ArrayLike) -> NDArray[np.bool_]:
-        return np.zeros(len(np.asarray(scores)), bool)
+        """Whether several equilibria were found at each of these positions."""
+        return np.isin(self._rows(scores), self._rows(list(self.counts)))
 
     def equilibria(self) -> tuple["Solution", ...]:
-        return (self,)
+        """This solution, then one for each other rank. The others are solved on first use.
+
+        The k-th plays the k-th equilibrium at every flagged position at once, so its values also
+        differ wherever those positions can still be reached.
+        """
+        return (self, *self._others)
 
     def save(self, path: str | Path) -> None:
-        np.savez(path, win=self.win)
+        """Writes an .npz file, whole or not at all. It opens with `numpy.load`, without pickle."""
+        path = Path(path)
+        draft = path.with_name(f".{path.name}.{uuid4().hex}.tmp")
+        try:
+            with draft.open("wb") as file:
+                np.savez(file, **self._arrays())
+            draft.replace(path)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        finally:
+            draft.unlink(missing_ok=True)
 
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """Reads a file written by `save`."""
+        with Path(path).open("rb") as file:
+            try:
+                arrays = dict(np.load(file))
+                if arrays["format"] <= FORMAT:
+                    return cls._from_arrays(arrays)
+            except MemoryError:
+                raise
+            except Exception as error:  # A damaged archive can fail in a dozen ways.
+                raise InputError(f"{path} is damaged, or is not a saved solution.") from error
+        raise InputError(f"{path} was saved by a newer jrg. Upgrade to open it.")
 
-@lru_cache(maxsize=8)
-def _solve(race: Race) -> Solution:
-    from solver.race.sweep import sweep
+    def _arrays(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            **asdict(self.race),
+            "win": self.win,
+            "exploitability": self.exploitability,
+            "seconds": self.seconds,
+            "rank": self.rank,
+            "mixed_scores": self._positions(self.mixes),
+            "mixed_chances": list(self.mixes.values()),
+            "flagged_scores": self._positions(self.counts),
+            "flagged_counts": np.array(list(self.counts.values()), np.int64),
+        }
 
-    check_size(race)
-    began = perf_counter()
-    dice = race.max_dice if race.method == "commit" else 0
-    win, change = sweep(race.players, race.goal, score_chances(dice, race.goal))
-    shape = (race.goal,) * race.players + (race.players,)
-    return Solution(race, win.reshape(shape), change, perf_counter() - began)
+    @classmethod
+    def _from_arrays(cls, arrays: dict[str, Any]) -> Self:
+        win = arrays.pop("win")
+        saved = {name: array.tolist() for name, array in arrays.items()}
+        race = Race(saved["players"], saved["goal"], saved["method"], saved["max_dice"])
+        win = np.ascontiguousarray(win, np.float64).reshape(race.goal**race.players, race.players)
+        win.flags.writeable = False
+        return cls(
+            race,
+            win.reshape((race.goal,) * race.players + (race.players,)),
+            saved["exploitability"],
+            saved["seconds"],
+            dict(zip(map(tuple, saved["mixed_scores"]), saved["mixed_chances"], strict=True)),
+            dict(zip(map(tuple, saved["flagged_scores"]), saved["flagged_counts"], strict=True)),
+            saved["rank"],
+        )
 
+    @cached_property
+    def _others(self) -> tuple["Solution", ...]:
+        from solver.race.solving import recall
 
-def solve(
-    race: Race, *, cache: bool = True, progress: Callable[[float], None] | None = None
-) -> Solution:
-    return _solve(race)
+        found = {self.rank: self}
+        while True:
+            ranks = max(max(known.counts.values(), default=1) for known in found.values())
+            missing = [rank for rank in range(ranks) if rank not in found]
+            if not missing:
+                return tuple(found.values())[1:]
+            found.update({rank: recall(self.race, rank) for rank in missing})
+
+    def _positions(self, special: dict[tuple[int, ...], Any]) -> Ints:
+        return np.array(list(special), np.int64).reshape(-1, self.race.players)
+
+    @cached_property
+    def _mixed_rows(self) -> Ints:
+        return self._rows(list(self.mixes))
+
+    def _mixing(self, scores: ArrayLike) -> list[tuple[int, tuple[int, ...]]]:
+        """Those of these positions at which the mover mixes, each with its index."""
+        if not self.mixes:
+            return []
+        hits = np.flatnonzero(np.isin(self._rows(scores), self._mixed_rows, kind="sort"))
+        return [(index, tuple(np.asarray(scores)[index].tolist())) for index in hits.tolist()]

@@ -1,0 +1,94 @@
+"""Finds an equilibrium of a whole race, cycle by cycle: a pure one if it can, else a mixed one."""
+
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import Final
+
+import numpy as np
+
+from solver.errors import JrgError
+from solver.race.cycles import Work, empty_work, settle
+from solver.race.dice import Floats, Ints
+from solver.race.mixtures import mixed_equilibria
+from solver.race.plans import WINS, Table, empty_table
+from solver.race.rules import Race
+from solver.race.schedule import Progress, sweep
+
+WINDOW: Final = 0.05
+"""How far from each seat's value after a bust, in log-odds, other equilibria are sought."""
+WIDER: Final = (0.2, 1.0, 1e12)
+"""The windows that are tried when there is none so near. The last holds every plan."""
+
+
+@dataclass
+class Equilibrium:
+    win: Floats
+    mixes: dict[tuple[int, ...], float] = field(default_factory=dict)
+    """Where the mover mixes: the chance of the safer of the two moves that tie."""
+    counts: dict[tuple[int, ...], int] = field(default_factory=dict)
+    """Where several equilibria were found: how many."""
+    seconds: float = 0.0
+
+
+def find_equilibrium(
+    race: Race,
+    rank: int = 0,
+    progress: Progress | None = None,
+    *,
+    window: float = WINDOW,
+    threads: int | None = None,
+) -> Equilibrium:
+    """Where a cycle has several, ranks them by their risk of busts, taking `rank` or the last."""
+    _search(Race(2, 1), 0, None, 0.0, 1)  # Compiles the kernels before the clock starts.
+    began = perf_counter()
+    # Two players' interests are opposed, so all their equilibria have the same values.
+    found = _search(race, rank, progress, window if race.players > 2 else 0.0, threads)
+    found.seconds = perf_counter() - began
+    return found
+
+
+def _search(
+    race: Race, rank: int, progress: Progress | None, window: float, threads: int | None
+) -> Equilibrium:
+    table = empty_table(race)
+    shape = (race.goal,) * race.players + (race.players,)
+    found = Equilibrium(table.win[: np.prod(shape)].reshape(shape))
+
+    def visit(cycles: Ints) -> None:
+        work, counts, done = empty_work(table), np.zeros(len(cycles), np.int64), 0
+        while done < len(cycles):
+            done += settle(table, cycles[done:], counts[done:], work, window, rank)
+            if done < len(cycles):
+                counts[done] = _unsettled(table, cycles[done], work, rank, found)
+                done += 1
+        for index in np.flatnonzero(counts > 1):
+            found.counts.update(dict.fromkeys(_rotations(cycles[index]), int(counts[index])))
+
+    sweep(race, visit, progress, threads)
+    return found
+
+
+def _unsettled(table: Table, scores: Ints, work: Work, rank: int, found: Equilibrium) -> int:
+    """Solves a cycle with no pure equilibrium nearby. Returns how many equilibria it has."""
+    count = np.zeros(1, np.int64)
+    for window in (None, *WIDER):
+        if window and settle(table, scores[None], count, work, window, rank):
+            return int(count[0])
+        menus = [
+            menu[:size, : WINS + table.players].clip(max=2)
+            for menu, size in zip(work.menus, work.sizes, strict=True)
+            if size
+        ]
+        if mixtures := mixed_equilibria(menus, table.players):
+            chosen = mixtures[min(rank, len(mixtures) - 1)]
+            for state, values, caution in zip(_rotations(scores), *chosen, strict=False):
+                found.win[state] = values
+                if caution:
+                    found.mixes[state] = float(caution)
+            return len(mixtures)
+    raise JrgError(f"No equilibrium was found at the scores {_rotations(scores)[0]}.")
+
+
+def _rotations(scores: Ints) -> list[tuple[int, ...]]:
+    listed = tuple(scores.tolist())
+    return [listed[seat:] + listed[:seat] for seat in range(len(listed))]
