@@ -8,7 +8,16 @@ from pydantic import Field, field_validator, model_validator
 from design.fields import Whole
 from design.games.base import GameSettings
 from solver.coins.benchmark import Benchmark, Pay, benchmark
-from solver.coins.rules import MOST_COINS, MOST_ROWS, US_COINS, CoinGame, CoinState, parse_coins
+from solver.coins.rules import (
+    MOST_COINS,
+    MOST_ROWS,
+    US_COINS,
+    CoinGame,
+    CoinState,
+    dollars,
+    joined,
+    parse_coins,
+)
 from solver.coins.stages import check_size
 from solver.coins.strategies import STRATEGIES, check_strategy, computer_player
 from solver.errors import unknown
@@ -19,7 +28,7 @@ COMPUTERS = ("best", *STRATEGIES)
 
 
 def treatment_label(game: CoinGame, pay: Pay) -> str:
-    coins = "+".join(map(str, game.coins))
+    coins = joined(game.coins)
     rows = "1 row" if game.rows == 1 else f"{game.rows} rows"
     terms = "paid for winning" if pay == "win" else "paid by the score"
     return f"coins {coins}, {rows}, {'alone' if game.players == 1 else terms}"
@@ -27,6 +36,7 @@ def treatment_label(game: CoinGame, pay: Pay) -> str:
 
 class CoinSettings(GameSettings):
     name = "coins"
+    apps = ("coin_game",)
     default_computer = "best"
 
     coins: tuple[Whole, ...] = Field(default=US_COINS, min_length=2, max_length=MOST_COINS)
@@ -51,9 +61,26 @@ class CoinSettings(GameSettings):
     def label(self) -> str:
         return treatment_label(self.rules, self.pay)
 
-    @property
-    def app(self) -> str:
-        return "coin_game"
+    def score_line(self, state: CoinState) -> str:
+        totals = (dollars(self.rules.score(state, seat)) for seat in range(self.players))
+        return f"row {min(self.rules.row(state), self.rows)}: {' – '.join(totals)}"
+
+    def facts(self) -> dict[str, Any]:
+        coins = self.rules.coins
+        return super().facts() | {
+            "coins": ", ".join(f"{coin}¢" for coin in coins),
+            "columns": len(coins),
+            "practice_rows": self.for_practice().rows,
+            "lowest": coins[0],
+            "highest": coins[-1],
+            "three_on_lowest": 3 * coins[0],
+            "three_on_highest": 3 * coins[-1],
+            "four_on_highest": 4 * coins[-1],
+        }
+
+    def prepare(self) -> None:
+        if self.teaching:
+            _ = self.benchmark
 
     def strategy(self, computer: str) -> str:
         return self.pay if computer == "best" else computer

@@ -39,6 +39,11 @@ def parse_coins(text: str) -> Coins:
     return tuple(sorted(map(int, words)))
 
 
+def joined(coins: Coins) -> str:
+    """Plus signs, unlike commas or spaces, make no spreadsheet see a number or a date."""
+    return "+".join(map(str, coins))
+
+
 def without(coins: Coins, coin: int) -> Coins:
     index = coins.index(coin)
     return coins[:index] + coins[index + 1 :]
@@ -156,13 +161,16 @@ class CoinGame:
         taken = {column for _, column in in_row}
         return tuple(column for column in range(len(self.coins)) if column not in taken)
 
+    def free_coins(self, state: CoinState, seat: int) -> Coins:
+        return tuple(self.coins[column] for column in self.free_columns(state, seat))
+
     def position(self, state: CoinState) -> Position:
         seat = self.seat(state)
-        free = self._free(state, seat)
+        free = self.free_coins(state, seat)
         if self.players == 1:
             return Position(state.roll, free, row=self.row(state))
         lead = self.score(state, seat) - self.score(state, 1 - seat)
-        return Position(state.roll, free, self._free(state, 1 - seat), self.row(state), lead)
+        return Position(state.roll, free, self.free_coins(state, 1 - seat), self.row(state), lead)
 
     def check(self, position: Position) -> None:
         """Raises InputError unless the position fits this game."""
@@ -187,9 +195,6 @@ class CoinGame:
                 f"A lead of {lead} cents is impossible with these coins filled in row {row}: "
                 f"it lies between {own - SIDES * other} and {SIDES * own - other}."
             )
-
-    def _free(self, state: CoinState, seat: int) -> Coins:
-        return tuple(self.coins[column] for column in self.free_columns(state, seat))
 
 
 def _whole(name: str, value: object, most: int) -> int:

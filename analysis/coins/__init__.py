@@ -1,0 +1,1 @@
+"""The coin game's log: its codebook, audit, measures and report."""
