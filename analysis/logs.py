@@ -37,7 +37,7 @@ def identify(frame: pd.DataFrame) -> pd.DataFrame:
     Labels change only if some are used in two sessions or files. Then all get a prefix.
     """
     _refuse_split_games(frame)
-    scope = _scopes(frame)
+    scope = scopes(frame)
     log = frame.assign(**{name: _unique(frame[name], scope) for name in ("participant", "game")})
     log["cluster"] = _clusters(log, _unique(frame["cluster"], scope))
     return log
@@ -54,7 +54,14 @@ def codes(*columns: Any) -> np.ndarray:
 
 def first_of(groups: np.ndarray) -> np.ndarray:
     """For each row, the position of the first row with the same one of these `codes`."""
-    return np.unique(groups, return_index=True)[1][groups]
+    return np.asarray(np.unique(groups, return_index=True)[1][groups])
+
+
+def natural_ranks(labels: pd.Series) -> np.ndarray:
+    """Each label's place in sorted order, with 2 before 10."""
+    label, distinct = pd.factorize(labels, sort=True)
+    padded = distinct.str.replace(r"\d+", lambda digits: digits[0].zfill(12), regex=True)
+    return np.asarray(np.argsort(padded.argsort(kind="stable"))[label])
 
 
 def refuse_repeats(log: pd.DataFrame, moves: Sequence[str]) -> None:
@@ -121,7 +128,7 @@ def _refuse_split_games(frame: pd.DataFrame) -> None:
     )
 
 
-def _scopes(frame: pd.DataFrame) -> pd.Series:
+def scopes(frame: pd.DataFrame) -> pd.Series:
     """What each row's labels are unique within: its session, or else its file."""
     files = list(frame[FILE].unique())
     names = [PurePath(file).name for file in files]

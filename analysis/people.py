@@ -29,7 +29,9 @@ PARTICIPANTS: Final = Codebook(
         Column("games_won", "number", "Games won, outside practice."),
         Column("timeouts", "whole", "Moves lost to the clock."),
         Column("earnings", "number", "Total pay, in the design's currency."),
-        Column(f"{SURVEY}*", "text", "The answer to the survey question of that name."),
+        Column(
+            f"{SURVEY}*", "text", "The answer to the survey question of that name.", public=False
+        ),
     ),
 )
 

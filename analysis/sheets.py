@@ -110,7 +110,8 @@ def _parse(path: Path, data: bytes, separator: str, skip: int, width: int) -> pd
 
 
 def _line_breaks(cells: pd.Series) -> np.ndarray:
-    return np.array([cell.count("\n") for cell in cells.cat.categories])[cells.cat.codes]
+    breaks = np.array([cell.count("\n") for cell in cells.cat.categories])
+    return np.asarray(breaks[cells.cat.codes])
 
 
 def _workbook(path: Path, score: HeaderScore) -> Iterator[Sheet]:

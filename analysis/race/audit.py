@@ -12,7 +12,7 @@ import pandas as pd
 
 from analysis.logs import codes, first_of, refuse_repeats
 from analysis.race.codebook import COMMIT
-from analysis.race.log import by_race, rival_columns, scores_of
+from analysis.race.log import by_race, points_rolled, rival_columns, scores_of
 from analysis.rows import FILE, LINE, place, refuse
 from solver.race.rules import BUST, HOLD, ROLL, Race
 from solver.rules import SIDES
@@ -118,7 +118,7 @@ def _check_sequence(race: Race, rows: pd.DataFrame) -> None:
         same_turn & ~step.between(_LEAST_FACE, SIDES),
         lambda row: f"turn_total rises by {step[row.name]:.0f}, but one die adds 2 to 6.",
     )
-    rolled = _points_rolled(rows).shift()
+    rolled = points_rolled(rows).shift()
     check(
         same_turn & rolled.notna() & (step != rolled),
         lambda row: f"turn_total does not follow from the face {before['faces'][row.name]}.",
@@ -159,15 +159,3 @@ def _impossible_scores(
     may_bust = (commits & ~known).to_numpy()[:, None] & moved
     possible = (gain >= least) & ((gain <= most) | unlogged)
     return np.asarray(~(possible | (may_bust & ((gain == 0) | (unlogged & (gain > 0))))))
-
-
-def _points_rolled(rows: pd.DataFrame) -> pd.Series:
-    """What each move's faces came to: 0 for a bust, and NaN where they are not given."""
-    return rows["faces"].map({faces: _points(faces) for faces in rows["faces"].unique()})
-
-
-def _points(faces: str) -> float:
-    if not faces or not set(faces.split()) <= set("123456"):
-        return np.nan
-    values = list(map(int, faces.split()))
-    return 0.0 if BUST in values else float(sum(values))

@@ -11,7 +11,7 @@ from analysis.rows import refuse
 from analysis.typed import typed
 from design.games.race import RaceSettings
 from solver.errors import InputError, TooLargeError
-from solver.race.rules import DEFAULT_MAX_DICE, ROLL, Race
+from solver.race.rules import BUST, DEFAULT_MAX_DICE, ROLL, Race
 from solver.rules import FORFEIT
 
 RACE = ["players", "goal", "method", "max_dice"]
@@ -71,6 +71,18 @@ def scores_of(rows: pd.DataFrame, players: int) -> np.ndarray:
     return np.asarray(rows[["score", *rival_columns(rows)[: players - 1]]].to_numpy(dtype=np.int64))
 
 
+def points_rolled(rows: pd.DataFrame) -> pd.Series:
+    """What each move's faces came to: 0 for a bust, and NaN where they are not given."""
+    return rows["faces"].map({faces: _points(faces) for faces in rows["faces"].unique()})
+
+
+def _points(faces: str) -> float:
+    if not faces or not set(faces.split()) <= set("123456"):
+        return np.nan
+    values = list(map(int, faces.split()))
+    return 0.0 if BUST in values else float(sum(values))
+
+
 def _players(log: pd.DataFrame) -> pd.Series:
     rival = DECISIONS.find("rival_1")
     numbers = sorted(int(name[6:]) for name in log if DECISIONS.find(str(name)) is rival)
@@ -111,11 +123,8 @@ def _check_limits(log: pd.DataFrame) -> None:
 
 
 def _order_of_play(log: pd.DataFrame) -> np.ndarray:
-    """Games go by label, with 2 before 10, so that the rows' own order never matters."""
-    game, labels = pd.factorize(log["game"], sort=True)
-    padded = labels.str.replace(r"\d+", lambda digits: digits[0].zfill(12), regex=True)
-    rank = np.argsort(padded.argsort(kind="stable"))
-    return np.lexsort((log["turn_total"], log["turn"], rank[game]))
+    """Games go by label, so that the rows' own order never matters."""
+    return np.lexsort((log["turn_total"], log["turn"], logs.natural_ranks(log["game"])))
 
 
 def _treatments(log: pd.DataFrame) -> pd.Series:

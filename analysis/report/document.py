@@ -58,6 +58,8 @@ class Figure:
     note: str = ""
     height: float = 3.2
     """In inches."""
+    data: pd.DataFrame | None = None
+    """The numbers drawn, which are saved beside the figure."""
 
 
 @dataclass(frozen=True)

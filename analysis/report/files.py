@@ -5,6 +5,8 @@ import warnings
 from base64 import b64encode
 from pathlib import Path
 
+import pandas as pd
+
 from analysis.report import plots
 from analysis.report.datasets import write_dataset
 from analysis.report.document import SIMULATED, Figure, Report
@@ -22,18 +24,25 @@ def write_report(report: Report, out: Path) -> Path:
     written = []
     for table in report.tables:
         csv, tex = (out / "tables" / f"{table.name}.{kind}" for kind in ("csv", "tex"))
-        write_frame(csv, table.frame.assign(simulated=1) if report.simulated else table.frame)
+        _write_numbers(csv, table.frame, report.simulated)
         tex.write_text(latex(table, report.simulated), encoding="utf-8")
         written += [csv, tex]
     images = {}
     for figure in report.figures:
         written.append(out / "figures" / f"{figure.name}.pdf")
         images[figure.name] = _draw(figure, report.simulated, written[-1])
+        if figure.data is not None:
+            written.append(written[-1].with_suffix(".csv"))
+            _write_numbers(written[-1], figure.data, report.simulated)
     for dataset in report.datasets:
         written += write_dataset(dataset, out / "data")
     (out / PAGE).write_text(_page(report, images), encoding="utf-8")
     _remove_stale(out, written)
     return out / PAGE
+
+
+def _write_numbers(path: Path, frame: pd.DataFrame, simulated: bool) -> None:
+    write_frame(path, frame.assign(simulated=1) if simulated else frame)
 
 
 def _draw(figure: Figure, simulated: bool, pdf: Path) -> str:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich import box
+from rich.console import JustifyMethod
 from rich.table import Table as TerminalTable
 
 from jrg.output import JsonOption, print_json, stderr, stdout
@@ -75,7 +76,7 @@ def _for_terminal(table: "Table") -> TerminalTable:
         title=_printable(table.title), title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False
     )
     for name in table.columns:
-        side = "right" if table.is_numeric(name) else "left"
+        side: JustifyMethod = "right" if table.is_numeric(name) else "left"
         shown.add_column(table.heading(name), justify=side, overflow="fold")
     for row in table.rows():
         shown.add_row(*("\n".join(map(_printable, cell)).strip() for cell in row))

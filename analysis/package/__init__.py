@@ -1,0 +1,1 @@
+"""Replication packages: anonymous data, the exact code, and one command to rebuild results."""

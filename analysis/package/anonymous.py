@@ -1,0 +1,148 @@
+"""Takes identities out of a study. Only what is known to be harmless stays."""
+
+import json
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Final
+
+import pandas as pd
+
+from analysis.codebook import Codebook
+from analysis.logs import natural_ranks, scopes
+from analysis.people import PARTICIPANTS, QUIZ, SURVEY
+from analysis.rows import FILE, LINE
+from analysis.sources import Sources
+from solver.errors import InputError, unknown
+
+SESSIONS_FILE: Final = "sessions.json"
+_FORMAT = 1
+_PREFIXES = {"cluster": "c", "participant": "p", "game": "g"}
+_SECRET_SETTINGS = ("completion_codes", "completion_urls")
+_DISPENSABLE = ("seconds", "time", "seconds_waited", "earnings", "quiz_tries", "answer")
+
+
+@dataclass(frozen=True)
+class Anonymous:
+    tables: dict[Codebook, pd.DataFrame]
+    sessions: dict[str, dict[str, Any]]
+    """Each session's config name, design and texts, by its new label."""
+    withheld: list[str]
+    """The names of the columns left out."""
+
+
+def read_sessions(paths: Collection[Path]) -> dict[str, dict[str, Any]]:
+    sessions = {}
+    for path in (path / SESSIONS_FILE for path in paths):
+        if not path.is_file():
+            continue
+        try:
+            stored = json.loads(path.read_text("utf-8-sig"))
+            if stored["format"] > _FORMAT:
+                raise ValueError("a newer version of jrg wrote it")
+            for code, session in stored["sessions"].items():
+                design = dict(session["design"])
+                sessions[code] = {**session, "design": design, "texts": dict(session["texts"])}
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+            raise InputError(f"{path} cannot be read as an export's sessions: {error!r}.") from None
+    return sessions
+
+
+def anonymise(
+    sources: Sources,
+    sessions: Mapping[str, Mapping[str, Any]],
+    keep: Collection[str] = (),
+    drop: Collection[str] = (),
+) -> Anonymous:
+    """Numbers the sessions, clusters, people and games, and leaves out all other columns than the
+    codebooks' public ones, the survey's closed questions, and those to `keep`.
+    """
+    present = {str(name) for table in sources.tables.values() for name in table} - {FILE, LINE}
+    for name in (*keep, *drop):
+        if name not in present:
+            raise unknown("column", name, sorted(present))
+    allowed = {*keep, *_closed_questions(sessions)}
+    seen = [label for table in sources.tables.values() for label in table["session"].unique()]
+    ordered = dict.fromkeys(label for label in (*sessions, *seen) if label)
+    session_labels = {"": "", **{old: f"s{number}" for number, old in enumerate(ordered, 1)}}
+    tables, withheld = {}, set()
+    for codebook, table in _relabelled(sources).items():
+        columns = [name for name in table if _stays(codebook, name, allowed, drop)]
+        withheld |= {name for name in table if name not in columns and _has_values(table[name])}
+        tables[codebook] = table[columns].assign(session=table["session"].map(session_labels))
+    designs = {session_labels[code]: _without_codes(each) for code, each in sessions.items()}
+    return Anonymous(tables, designs, sorted(withheld - {FILE, LINE}))
+
+
+def _stays(codebook: Codebook, name: str, allowed: Collection[str], drop: Collection[str]) -> bool:
+    if name in drop:
+        if name in codebook.names and name not in _DISPENSABLE:
+            raise InputError(f"The column {name} cannot be dropped, since the analysis needs it.")
+        return False
+    column = codebook.find(name)
+    return name in allowed or (column is not None and column.public)
+
+
+def _has_values(cells: pd.Series) -> bool:
+    return bool((cells.notna() & (cells != "")).any())
+
+
+def _closed_questions(sessions: Mapping[str, Mapping[str, Any]]) -> set[str]:
+    """A question that is free text in any session is so in the joint table."""
+    questions = [q for session in sessions.values() for q in session["design"].get("survey", ())]
+    free = {question["name"] for question in questions if question["kind"] == "text"}
+    return {SURVEY + question["name"] for question in questions if question["name"] not in free}
+
+
+def _relabelled(sources: Sources) -> dict[Codebook, pd.DataFrame]:
+    tables = dict(sources.tables)
+    scope = dict(_scopes(sources))
+    for name, prefix in _PREFIXES.items():
+        pairs = {
+            book: pd.DataFrame({"scope": scope[book], "label": table[name]})
+            for book, table in tables.items()
+            if name in book.names
+        }
+        distinct = pd.concat(pairs.values()).drop_duplicates().query("label != ''")
+        # Games keep their order, which stands in for game_number where a log has none. People go
+        # by first appearance, since the order of their labels could say who they are.
+        ranks = natural_ranks(distinct["label"]) if name == "game" else range(len(distinct))
+        distinct = distinct.assign(rank=ranks).sort_values(["scope", "rank"])
+        width = len(str(len(distinct)))
+        distinct["new"] = [f"{prefix}{number + 1:0{width}}" for number in range(len(distinct))]
+        for book, own in pairs.items():
+            labels = own.merge(distinct.astype({"new": "str"}), how="left")["new"].fillna("")
+            tables[book] = tables[book].assign(**{name: labels})
+    return tables
+
+
+def _scopes(sources: Sources) -> Iterator[tuple[Codebook, pd.Series]]:
+    """A person who is listed without a session belongs to the log that has their label."""
+    homes: dict[str, str] = {}
+    for game in sources.games:
+        log = sources.tables[game.codebook]
+        scope = scopes(log)
+        homes |= scope.groupby(log["participant"]).first().to_dict()
+        yield game.codebook, scope
+    for book in {PARTICIPANTS, QUIZ} & set(sources.tables):
+        table = sources.tables[book]
+        home = table["participant"].map(homes).fillna("")
+        yield book, table["session"].where(table["session"] != "", home)
+
+
+def _without_codes(session: Mapping[str, Any]) -> dict[str, Any]:
+    """A completion code lets anyone claim pay, and a text may quote one."""
+    design = {key: value for key, value in session["design"].items() if key not in _SECRET_SETTINGS}
+    secrets = [s for key in _SECRET_SETTINGS for s in session["design"].get(key, {}).values() if s]
+
+    def masked(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: masked(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [masked(item) for item in value]
+        for secret in sorted(secrets, key=len, reverse=True) if isinstance(value, str) else ():
+            value = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "[withheld]", value)
+        return value
+
+    return {"config": session.get("config"), "design": design, "texts": masked(session["texts"])}

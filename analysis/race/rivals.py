@@ -1,0 +1,146 @@
+"""What a bias costs against rivals who play as the subjects did, and the best reply to them.
+
+The subjects' strategy is read from their choices without a model: their hold rate at each distance
+from the equilibrium's threshold, or how often they took each number of dice beside the best.
+Win probabilities are then exact for that strategy, and are averaged over the seats.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Final
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import isotonic_regression
+
+from analysis.inference import Inference, TreatmentInference
+from analysis.inference.benchmark import POINTS_PER_DIE, Ints, Positions, hold_from
+from analysis.race.codebook import COMMIT
+from analysis.race.log import by_race, scores_of
+from solver import Race, solve
+from solver.race.dice import Floats
+from solver.race.profiles import Response, best_response, win_probabilities
+from solver.race.strategies import Strategy
+
+MOST_VALUES: Final = 15_000_000
+"""The largest goal ** (players + 1) that is evaluated: three players to 62, or two to 246."""
+FEWEST_CHOICES: Final = 100
+_BATCH = 20_000
+
+Plan = Callable[[Ints, Ints], Floats]
+"""From each position's best total or dice, and the points needed, to the chances of each move."""
+
+
+def against_subjects(choices: pd.DataFrame, inference: Inference) -> pd.DataFrame:
+    """A row for each treatment and race that is small enough, and has choices enough."""
+    rows = []
+    for treatment, own in choices.groupby("treatment"):
+        for race, played in by_race(own):
+            if len(played) >= FEWEST_CHOICES and race.goal ** (race.players + 1) <= MOST_VALUES:
+                row = _row(race, played, inference.treatment(treatment))
+                rows.append({"treatment": treatment, **row})
+    return pd.DataFrame(rows)
+
+
+def _row(race: Race, choices: pd.DataFrame, found: TreatmentInference) -> dict[str, float]:
+    best = _best_everywhere(race)
+
+    def strategy(plan: Plan) -> Strategy:
+        return lambda scores: plan(best[tuple(scores.T)], race.goal - scores[:, 0])
+
+    subjects = strategy(
+        _dice_plan(race, choices) if race.method == COMMIT else _holds(race, choices)
+    )
+    equilibrium = _wins(race, "equilibrium", subjects)
+    sized = pd.notna(found.bias.estimate)
+    biased = _wins(race, strategy(_biased(race, found)), subjects) if sized else np.nan
+    reply = best_response(race, [subjects] * race.players)
+    return {
+        "subject": 1 / race.players,
+        "biased": biased,
+        "equilibrium": equilibrium,
+        "best_reply": float(reply.win[(0,) * race.players].mean()),
+        "cost_of_bias": equilibrium - biased,
+        "reply_shortfall": _reply_shortfall(race, reply, choices),
+    }
+
+
+def _wins(race: Race, own: str | Strategy, rivals: Strategy) -> float:
+    seats = range(race.players)
+    profiles = [[own if other == seat else rivals for other in seats] for seat in seats]
+    return float(np.mean([win_probabilities(race, profiles[seat])[seat] for seat in seats]))
+
+
+def _best_everywhere(race: Race) -> Ints:
+    shape = (race.goal,) * race.players
+    scores = np.indices(shape).reshape(race.players, -1).T
+    parts = np.array_split(scores, len(scores) // _BATCH + 1)
+    return np.concatenate([Positions(solve(race), part).best for part in parts]).reshape(shape)
+
+
+def _holds(race: Race, choices: pd.DataFrame) -> Plan:
+    """Turns in which the equilibrium never holds get a curve of their own."""
+    distances = np.arange(-race.goal, race.goal)
+    made = choices[choices["turn_total"] > 0]
+    never = made["best"] >= race.goal - made["score"]
+    curves = np.array([_rising_rate(made[side], distances) for side in (~never, never)])
+
+    def plan(best: Ints, needed: Ints) -> Floats:
+        at = np.arange(race.goal) - best[:, None] + race.goal
+        return np.asarray(curves[(best >= needed).astype(int)[:, None], at])
+
+    return plan
+
+
+def _rising_rate(choices: pd.DataFrame, distances: Ints) -> Floats:
+    """The hold rate, smoothed so that it never falls with the distance."""
+    if choices.empty:
+        return (distances >= 0).astype(np.float64)
+    rates = choices.groupby("distance")["hold"].agg(["mean", "size"])
+    rising = isotonic_regression(rates["mean"], weights=rates["size"]).x
+    return np.asarray(np.interp(distances, rates.index.to_numpy(float), rising))
+
+
+def _dice_plan(race: Race, choices: pd.DataFrame) -> Plan:
+    return _beside_best(race, choices["distance"].value_counts(normalize=True).to_dict())
+
+
+def _beside_best(race: Race, shares: Mapping[int, float]) -> Plan:
+    """Takes each number of dice more than the best with its share, within those allowed."""
+    table = np.zeros((race.max_dice, race.max_dice))
+    rows = np.arange(race.max_dice)
+    for more, share in shares.items():
+        table[rows, (rows + more).clip(0, race.max_dice - 1)] += share
+    return lambda best, _: table[best - 1].clip(0, 1)
+
+
+def _biased(race: Race, found: TreatmentInference) -> Plan:
+    """Aims short of the equilibrium by the bias, mixing the two nearest options.
+
+    Where the equilibrium never holds, a biased threshold does, and a biased logit does not.
+    """
+    bias = found.bias.estimate
+    if race.method == COMMIT:
+        fewer, part = divmod(bias / POINTS_PER_DIE, 1)
+        return _beside_best(race, {-int(fewer): 1 - part, -int(fewer) - 1: part})
+    logit = found.comparison is not None and found.comparison.better == "logit"
+
+    def plan(best: Ints, needed: Ints) -> Floats:
+        aim = np.where(logit & (best >= needed), needed, best - bias)
+        return np.asarray((np.arange(race.goal) - aim[:, None] + 1).clip(0, 1))
+
+    return plan
+
+
+def _reply_shortfall(race: Race, reply: Response, choices: pd.DataFrame) -> float:
+    """How many points short of the equilibrium the best reply aims, in the interior turns met."""
+    turns = choices[choices["interior"]].drop_duplicates(["game", "turn"])
+    turns = turns.iloc[:: len(turns) // _BATCH + 1]
+    if turns.empty:
+        return np.nan
+    scores = scores_of(turns, race.players)
+    if race.method == COMMIT:
+        fewer = turns["best"] - (reply.dice_values(scores).argmax(axis=1) + 1)
+        return float(POINTS_PER_DIE * fewer.mean())
+    hold, roll = reply.turn_values(scores)
+    aim = hold_from(hold, roll, race.goal - scores[:, 0])
+    return float((turns["best"] - aim).mean())

@@ -1,0 +1,83 @@
+"""The verdicts in plain words."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from analysis.inference import Contrast, Estimate, Inference, TreatmentInference
+from analysis.report.document import shown
+
+_MOST_CONTRASTS = 6
+_CLEAR_SHIFT = 0.5
+
+
+def findings(inference: Inference) -> Iterator[str]:
+    yield from map(_treatment, inference.treatments)
+    contrasts = inference.contrasts
+    if len(contrasts) <= _MOST_CONTRASTS:
+        yield from map(_contrast, contrasts)
+    else:
+        differ = sum(contrast.verdict != "none" for contrast in contrasts)
+        yield (
+            f"Bias differs in {differ} of the {len(contrasts)} pairs of treatments. Each pair is "
+            "tested at the 5% level, with no allowance for their number."
+        )
+
+
+def replies(table: pd.DataFrame) -> Iterator[str]:
+    """What the table of `against_subjects` says."""
+    for row in table.itertuples():
+        text = (
+            f"In “{row.treatment}”, a subject wins {row.subject:.1%} of games against other "
+            f"subjects. Equilibrium play would win {row.equilibrium:.1%} against them, and the "
+            f"best reply {row.best_reply:.1%}."
+        )
+        if pd.notna(row.reply_shortfall):
+            size = f"{abs(row.reply_shortfall):.1f} points"
+            if row.reply_shortfall >= _CLEAR_SHIFT:
+                text += f" Some caution is a best reply: it aims {size} short of the equilibrium."
+            elif row.reply_shortfall <= -_CLEAR_SHIFT:
+                text += f" Caution is no best reply: that aims {size} beyond the equilibrium."
+            else:
+                text += " Caution is no best reply: that aims within half a point of equilibrium."
+        yield text
+
+
+def _treatment(result: TreatmentInference) -> str:
+    name, bias = f"In “{result.treatment}”", result.bias
+    if pd.isna(bias.low):
+        return " ".join([f"{name}, there is no verdict.", *result.notes])
+    if result.verdict == "cautious":
+        return f"{name}, subjects are cautious: noise aside, they stop short by {_points(bias)}."
+    if result.verdict == "bold":
+        return f"{name}, subjects are bold: noise aside, they go too far by {_points(bias, -1)}."
+    text = f"{name}, no bias shows once noise is allowed for: the estimate is {_points(bias)}."
+    if result.shortfall.sign:
+        text += (
+            f" Noise alone can explain the shortfall of {shown(result.shortfall.estimate, '.1f')}."
+        )
+    return text
+
+
+def _contrast(result: Contrast) -> str:
+    first, second = (f"“{label}”" for label in result.treatments)
+    if pd.isna(result.bias.low):
+        return f"The data cannot tell whether {first} and {second} differ."
+    if result.verdict == "none":
+        text = (
+            f"No difference in bias shows between {first} and {second}: "
+            f"the first minus the second is {_points(result.bias)}."
+        )
+    else:
+        more, less = (first, second)[:: result.bias.sign]
+        size = _points(result.bias, result.bias.sign)
+        text = f"Subjects are more cautious in {more} than in {less}, by {size}."
+    if pd.notna(result.interior_bias.low):
+        holds = "also holds" if result.interior_verdict == result.verdict else "does not hold"
+        text += f" This {holds} on the turns where one can err both ways."
+    return text
+
+
+def _points(estimate: Estimate, sign: int = 1) -> str:
+    low, high = (shown(x, ".1f") for x in sorted((sign * estimate.low, sign * estimate.high)))
+    return f"{shown(sign * estimate.estimate, '.1f')} points (95% interval {low} to {high})"
