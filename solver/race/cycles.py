@@ -6,6 +6,7 @@ each other: they form a cycle. Once each seat has a plan, the cycle's values sol
     value[seat, p] = wins[seat, p] + q[seat] * value[seat + 1, p - 1].
 
 The plans are an equilibrium if each seat's value after its own bust lies in its plan's interval.
+Best responses find one. If two seats have other plans nearby, every choice among those is tried.
 """
 
 from typing import Any, Final, NamedTuple
@@ -29,96 +30,79 @@ class Work(NamedTuple):
 
     columns: Ints
     """`[seat]`: the rivals' scores, as one number."""
+    plans: Floats
+    """`[seat]`: the plan that it plays."""
+    busts: Floats
+    """`[seat]`: its value after its own bust."""
     menus: Floats
-    """`[seat, i]`: plans, from the boldest down."""
+    """`[seat, i]`: the plans that it might play, from the boldest down."""
     sizes: Ints
     """`[seat]`: the length of its menu, or 0 if it sees the same scores as an earlier seat."""
-    picks: Ints
-    """`[seat]`: which plan of its menu the seat plays."""
-    values: Floats
-    """`[seat, p]`, when it is that seat's turn; p counts from it."""
     found: Floats
-    """`[i, seat, p]`: the values of each equilibrium found."""
-    risks: Floats
+    """`[i]`: an equilibrium's risk of busts, its number in the search, and its `busts`."""
     spare: Floats
 
 
 def empty_work(table: Table) -> Work:
-    players = table.players
+    players, width = table.players, WINS + table.players + WIDTH
     return Work(
         columns=np.zeros(players, np.int64),
-        menus=np.zeros((players, table.goal + 1, WINS + players + WIDTH)),
+        plans=np.zeros((players, width)),
+        busts=np.zeros(players),
+        menus=np.zeros((players, table.goal + 1, width)),
         sizes=np.zeros(players, np.int64),
-        picks=np.zeros(players, np.int64),
-        values=np.zeros((players, players)),
-        found=np.zeros((MOST_EQUILIBRIA, players, players)),
-        risks=np.zeros(MOST_EQUILIBRIA),
+        found=np.zeros((MOST_EQUILIBRIA, 2 + players)),
         spare=np.zeros(table.chances.shape[1]),
     )
 
 
 @step
-def _after(seat: int, players: int) -> int:
-    return seat + 1 if seat + 1 < players else 0
+def _before(seat: int, players: int) -> int:
+    return (seat if seat else players) - 1
 
 
 @step
-def _evaluate(work: Work, players: int) -> None:
-    """The values of the picked plans."""
-    stuck = 1.0
-    for seat in range(players):
-        stuck *= work.menus[seat, work.picks[seat], BUST]
-    for player in range(players):
-        value = 0.0
-        for lap in range(2):
-            seat = player
-            for p in range(1, players + 1):
-                seat = (seat if seat else players) - 1
-                plan, place = work.menus[seat, work.picks[seat]], p if p < players else 0
-                value = plan[WINS + place] + plan[BUST] * value
-                work.values[seat, place] = value
-            if lap == 0:
-                value /= 1 - stuck
+def _bust_value(plans: Floats, seat: int, players: int) -> Any:
+    wins, stuck, mover = 0.0, 1.0, seat
+    for place in range(1, players):
+        mover = _before(mover, players)
+        wins = plans[mover, WINS + place] + plans[mover, BUST] * wins
+        stuck *= plans[mover, BUST]
+    return (wins + stuck * plans[seat, WINS]) / (1 - stuck * plans[seat, BUST])
 
 
 @step
-def _bust_value(work: Work, seat: int, players: int) -> Any:
-    return work.values[_after(seat, players), players - 1]
-
-
-@step
-def _discontent(work: Work, players: int) -> int:
-    """The first seat whose plan is not its best, or -1."""
-    for seat in range(players):
-        plan, bust = work.menus[seat, work.picks[seat]], _bust_value(work, seat, players)
-        if bust * (1 + SLACK) < plan[LOW] or bust * (1 - SLACK) > plan[HIGH]:
-            return seat
-    return -1
+def _content(work: Work, seat: int, players: int) -> Any:
+    """Whether this seat's plan is its best."""
+    bust = work.busts[seat] = _bust_value(work.plans, seat, players)
+    low, high = work.plans[seat, LOW], work.plans[seat, HIGH]
+    return bust * (1 + SLACK) >= low and bust * (1 - SLACK) <= high
 
 
 @step
 def _take_turns(table: Table, scores: Ints, work: Work) -> bool:
     """Best responses, one seat at a time. Whether they settled."""
     players = table.players
+    seat = content = 0
     for attempt in range(ROUNDS * players):
+        seat = _before(seat, players)
         if attempt < players:
-            seat = attempt
             row, bust = work.columns[seat] * table.goal + scores[seat], 0.5
             if scores[seat] + 2 < table.goal:  # A guess, from the trend of the next two scores.
                 bust = max(2 * hold_value(table, row + 1) - hold_value(table, row + 2), 0.0)
-        else:
-            _evaluate(work, players)
-            seat = _discontent(work, players)
-            if seat < 0:
+        elif _content(work, seat, players):
+            content += 1
+            if content == players:
                 return True
-            bust = _bust_value(work, seat, players)
-        best_plan(table, work.columns[seat], scores[seat], bust, work.menus[seat, 0], work.spare)
+            continue
+        else:
+            content, bust = 0, work.busts[seat]
+        best_plan(table, work.columns[seat], scores[seat], bust, work.plans[seat], work.spare)
     return False
 
 
 @step
-def _nearby(work: Work, seat: int, players: int, window: float) -> tuple[float, float]:
-    bust = _bust_value(work, seat, players)
+def _nearby(bust: float, window: float) -> tuple[float, float]:
     margin = window * bust * (1 - bust)
     return bust - margin, bust + margin
 
@@ -128,99 +112,114 @@ def _wavering(work: Work, players: int, window: float) -> int:
     """How many seats have another plan nearby. One alone cannot make a second equilibrium."""
     count = 0
     for seat in range(players):
-        low, high = _nearby(work, seat, players, window)
-        count += low < work.menus[seat, 0, LOW] or high > work.menus[seat, 0, HIGH]
+        low, high = _nearby(work.busts[seat], window)
+        count += low < work.plans[seat, LOW] or high > work.plans[seat, HIGH]
     return count
 
 
 @step
-def _list_plans(table: Table, scores: Ints, work: Work, period: int, window: float) -> None:
-    """Fills the menus with every plan that is best somewhere in the window."""
-    for seat in range(period):
-        menu, size = work.menus[seat], 0
-        low, bust = _nearby(work, seat, table.players, window)
-        while size < len(menu):
-            if size or bust > menu[0, HIGH] or bust < menu[0, LOW]:
-                best_plan(table, work.columns[seat], scores[seat], bust, menu[size], work.spare)
-            edge = menu[size, LOW]
-            if size and menu[size, BUST] == menu[size - 1, BUST]:
-                menu[size - 1, LOW] = edge  # They differ only at totals that are never reached.
-            else:
-                size += 1
-            if edge <= max(low, 0.0):
-                break
-            bust = edge * (1 - SLACK)
-        work.sizes[seat] = size
-    for seat in range(period, table.players):
-        work.sizes[seat] = 0
-        for i in range(work.sizes[seat % period]):
-            for j in range(WINS + table.players):
-                work.menus[seat, i, j] = work.menus[seat - period, i, j]
+def _copy(source: Floats, target: Floats, length: int) -> None:
+    for i in range(length):
+        target[i] = source[i]
 
 
 @step
-def _record(work: Work, count: int, players: int) -> int:
-    """Adds the picked plans to the equilibria found, unless they are there. The new count."""
+def _list_plans(table: Table, scores: Ints, work: Work, seat: int, window: float) -> int:
+    """Fills a menu with every plan that is best somewhere in the window. Returns its length."""
+    menu, size, known = work.menus[seat], 0, work.plans[seat]
+    low, bust = _nearby(work.busts[seat], window)
+    while size < len(menu):
+        if known[LOW] <= bust < known[HIGH]:
+            _copy(known, menu[size], WINS + table.players)
+        else:
+            best_plan(table, work.columns[seat], scores[seat], bust, menu[size], work.spare)
+        edge = menu[size, LOW]
+        if size and menu[size, BUST] == menu[size - 1, BUST]:
+            menu[size - 1, LOW] = edge  # They differ only at totals that are never reached.
+        else:
+            size += 1
+        if edge <= max(low, 0.0):
+            break
+        bust = edge * (1 - SLACK)
+    return size
+
+
+@step
+def _pick(work: Work, number: int, players: int, period: int, everyone: bool) -> None:
+    """Plays the choice of plans with this number, like seats alike.
+
+    Unless `everyone`, it changes only the plans that differ from the number before.
+    """
+    for seat in range(period):
+        number, pick = divmod(number, work.sizes[seat])
+        for like in range(seat, players, period):
+            _copy(work.menus[seat, pick], work.plans[like], WINS + players)
+        if pick and not everyone:
+            break
+
+
+@step
+def _record(work: Work, count: int, number: int, players: int) -> int:
+    """Files the plans being played by their risk, unless they are known. The new count."""
+    risk = 0.0
+    for seat in range(players):
+        risk += work.plans[seat, BUST]
     for known in range(count):
         gap = 0.0
         for seat in range(players):
-            for p in range(players):
-                gap = max(gap, abs(work.found[known, seat, p] - work.values[seat, p]))
+            gap = max(gap, abs(work.found[known, 2 + seat] - work.busts[seat]))
         if gap <= DISTINCT:
             return count
-    work.risks[count] = 0.0
-    for seat in range(players):
-        work.risks[count] += work.menus[seat, work.picks[seat], BUST]
-        for p in range(players):
-            work.found[count, seat, p] = work.values[seat, p]
+    rank = count
+    while rank and work.found[rank - 1, 0] > risk:
+        _copy(work.found[rank - 1], work.found[rank], 2 + players)
+        rank -= 1
+    work.found[rank, 0], work.found[rank, 1] = risk, number
+    _copy(work.busts, work.found[rank, 2:], players)
     return count + 1
 
 
 @step
 def _search(work: Work, players: int, period: int) -> int:
-    """Tries every choice of plans in which like seats play alike. How many are equilibria."""
-    count = 0
-    while count < MOST_EQUILIBRIA:
-        _evaluate(work, players)
-        if _discontent(work, players) < 0:
-            count = _record(work, count, players)
+    """Tries every choice of plans from the menus. Returns how many are equilibria."""
+    choices, count = 1, 0
+    for seat in range(period):
+        choices *= work.sizes[seat]
+    for number in range(choices):
+        _pick(work, number, players, period, everyone=number == 0)
         seat = 0
-        while seat < period and work.picks[seat] + 1 == work.sizes[seat]:
-            work.picks[seat] = 0
+        while seat < players and _content(work, seat, players):
             seat += 1
-        if seat == period:
-            break
-        work.picks[seat] += 1
-        for seat in range(period, players):
-            work.picks[seat] = work.picks[seat - period]
+        if seat == players and count < MOST_EQUILIBRIA:
+            count = _record(work, count, number, players)
     return count
-
-
-@step
-def _ranked(work: Work, count: int, rank: int) -> int:
-    """The equilibrium with this rank, counting from the one with the least risk of busts."""
-    for candidate in range(count):
-        safer = 0
-        for other in range(count):
-            safer += (work.risks[other], other) < (work.risks[candidate], candidate)
-        if safer == min(rank, count - 1):
-            return candidate
-    return 0
 
 
 @step
 def _take_seats(table: Table, scores: Ints, work: Work) -> int:
     """Starts on a cycle. Returns its period: the turns until the mover sees the same scores."""
     period = players = table.players
-    for seat in range(players):
-        column, rival = 0, seat
-        for _ in range(players - 1):
-            rival = _after(rival, players)
-            column = column * table.goal + scores[rival]
-        work.columns[seat], work.picks[seat] = column, 0
-        if 0 < seat < period and column == work.columns[0] and scores[seat] == scores[0]:
+    column, top = 0, 1
+    for seat in range(1, players):
+        column, top = column * table.goal + scores[seat], top * table.goal
+    work.columns[0] = column
+    for seat in range(1, players):
+        column = column * table.goal + scores[seat - 1] - scores[seat] * top
+        work.columns[seat] = column
+        if seat < period and column == work.columns[0] and scores[seat] == scores[0]:
             period = seat
     return period
+
+
+@step
+def _write_values(table: Table, scores: Ints, work: Work) -> None:
+    players = table.players
+    for seat in range(players):
+        value, mover = work.busts[seat], seat
+        for place in range(players):
+            value = work.plans[mover, WINS + place] + work.plans[mover, BUST] * value
+            mover = _before(mover, players)
+            table.win[(work.columns[mover] * table.goal + scores[mover]) * players + place] = value
 
 
 @kernel
@@ -231,18 +230,19 @@ def settle(table: Table, cycles: Ints, counts: Ints, work: Work, window: float, 
     """
     players = table.players
     for index in range(len(cycles)):
-        scores, values, count = cycles[index], work.values, 1
+        scores, count = cycles[index], 1
         period = _take_seats(table, scores, work)
         settled = _take_turns(table, scores, work)
         if not settled or period < players or _wavering(work, players, window) > 1:
-            _list_plans(table, scores, work, period, window)
+            for seat in range(players):
+                size = _list_plans(table, scores, work, seat, window) if seat < period else 0
+                work.sizes[seat] = size
             count = _search(work, players, period)
             if count == 0:
                 return index
-            values = work.found[_ranked(work, count, rank)]
+            chosen = work.found[min(rank, count - 1)]
+            _pick(work, int(chosen[1]), players, period, everyone=True)
+            _copy(chosen[2:], work.busts, players)
         counts[index] = count
-        for seat in range(players):
-            row = work.columns[seat] * table.goal + scores[seat]
-            for p in range(players):
-                table.win[row * players + p] = values[_after(seat, players), p]
+        _write_values(table, scores, work)
     return len(cycles)

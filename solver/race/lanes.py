@@ -15,9 +15,10 @@ WIDTH: Final = 8
 
 # Kernels allocate nothing, so they can do without reference counts, which threads would fight over.
 _OPTIONS: Final[dict[str, Any]] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_INNER: Final[dict[str, Any]] = {"forceinline": True, "no_cpython_wrapper": True}
 kernel = njit(cache=True, nogil=True, **_OPTIONS)
 """Compiles a function that Python calls. Its cache notices edits to its own file only."""
-step = njit(forceinline=True, **_OPTIONS | {"no_cpython_wrapper": True})
+step = njit(**_OPTIONS, **_INNER)
 """Compiles a part of a kernel."""
 _primitive: Any = intrinsic  # Its type hints count the typing context as an argument.
 
