@@ -37,7 +37,13 @@ class CoinFindings:
             "by_row": measures.breakdown(self.choices, ["row"]),
             "by_game": measures.breakdown(self.choices, ["game_number"]),
             "regressions": self.regressions,
+            "warnings": self.warnings,
         }
+
+    @property
+    def warnings(self) -> list[str]:
+        alone = [t["treatment"] for t in self.treatments if t["clusters"] < 2]
+        return [f"{label}: one cluster gives no intervals." for label in alone]
 
     def report(self) -> Report:
         from analysis.coins.report import coin_report

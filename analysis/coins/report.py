@@ -60,11 +60,7 @@ def coin_report(found: "CoinFindings") -> Report:
         [*sections, Section("Method", _METHOD)],
         [Dataset("coin_choices", found.choices, SCORED)],
         logs.is_simulated(found.log),
-        [
-            f"{t['treatment']}: one cluster gives no intervals."
-            for t in found.treatments
-            if t["clusters"] < 2
-        ],
+        found.warnings,
     )
 
 

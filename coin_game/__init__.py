@@ -1,0 +1,40 @@
+"""The coin game: place each roll of a die on a free coin."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from otree.api import BaseConstants, BaseGroup, BasePlayer, BaseSubsession
+
+from coin_game.board import coin_board
+from lab.api import GamePage, decision_log
+
+doc = __doc__
+
+
+class C(BaseConstants):
+    NAME_IN_URL = "coins"
+    PLAYERS_PER_GROUP = None
+    NUM_ROUNDS = 1
+
+
+class Subsession(BaseSubsession):
+    pass
+
+
+class Group(BaseGroup):
+    pass
+
+
+class Player(BasePlayer):
+    pass
+
+
+def custom_export(players: Sequence[Player]) -> Iterator[Sequence[Any]]:
+    return decision_log(players, __name__)
+
+
+class Play(GamePage):
+    board = staticmethod(coin_board)
+
+
+page_sequence = [Play]
