@@ -27,7 +27,7 @@ OTREE_KEYS = frozenset(
         "use_browser_bots",
     }
 )
-_ONLINE_DEFAULTS = {"turn_seconds": 30, "lobby_seconds": 600, "quiz_tries": 2}
+ONLINE_DEFAULTS = {"turn_seconds": 30, "lobby_seconds": 600, "quiz_tries": 2}
 
 
 class Design(Settings):
@@ -56,9 +56,10 @@ class Design(Settings):
         if game not in GAMES:
             raise unknown("game", game, GAMES)
         _check_names(config, {*cls.model_fields, *_treatment_names(GAMES[game])}, OTREE_KEYS)
-        defaults = _ONLINE_DEFAULTS if is_online(config.get("platform", "lab")) else {}
+        defaults = ONLINE_DEFAULTS if is_online(config.get("platform", "lab")) else {}
         treatments = _treatments(GAMES[game], config)
-        return validated(cls, {**defaults, **config, "treatments": treatments})
+        chosen = {k: v for k, v in config.items() if not (k in ONLINE_DEFAULTS and v == "auto")}
+        return validated(cls, {**defaults, **chosen, "treatments": treatments})
 
     def to_config(self) -> dict[str, Any]:
         """Every setting, defaults included, as JSON data that `from_config` reads back."""

@@ -28,6 +28,13 @@ class Question(Settings):
             raise ValueError(f"the question {self.name!r} has least above most")
         return self
 
+    @property
+    def example(self) -> str:
+        """An answer that the question allows, for simulated subjects."""
+        if self.kind == "choice":
+            return self.choices[0]
+        return str(self.least) if self.kind == "number" else "simulated"
+
     def read(self, answer: str) -> str:
         """The answer as it is stored, or InputError."""
         answer = answer.strip()

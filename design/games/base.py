@@ -10,6 +10,8 @@ from solver.rules import Player, Rules
 class GameSettings(Settings):
     name: ClassVar[str]
     """The value of the setting `game`."""
+    apps: ClassVar[tuple[str, ...]]
+    """The oTree apps that play this game."""
     default_computer: ClassVar[str]
 
     @property
@@ -22,9 +24,13 @@ class GameSettings(Settings):
         """The treatment's label, unless the design gives one."""
 
     @property
-    @abstractmethod
     def app(self) -> str:
-        """The oTree app that plays this game."""
+        """The app for these settings."""
+        return self.apps[0]
+
+    @abstractmethod
+    def score_line(self, state: Any) -> str:
+        """How a game stands, in a few characters, for the experimenter."""
 
     @abstractmethod
     def check_computer(self, strategy: str) -> None:
@@ -33,6 +39,17 @@ class GameSettings(Settings):
     @abstractmethod
     def computer(self, strategy: str) -> Player[Any]:
         """The named computer player, with whatever it needs solved. Every game has "random"."""
+
+    def thinks(self, strategy: str) -> bool:
+        """Whether this computer can need over a millisecond a move, and so a process of its own."""
+        return False
+
+    def prepare(self) -> None:
+        """Solves whatever the board's view needs, before any subject waits for it."""
+
+    def facts(self) -> dict[str, Any]:
+        """What the instructions and the quiz may quote: the settings, and figures from them."""
+        return self.model_dump(mode="json")
 
     def for_practice(self) -> Self:
         """The game that practice uses, which may be a shorter one."""

@@ -1,7 +1,7 @@
 """The settings of a race."""
 
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field
 
@@ -14,6 +14,7 @@ from solver.rules import Player
 
 class RaceSettings(GameSettings):
     name = "race"
+    apps = ("jrg_free_roll", "jrg_commit")
     default_computer = "equilibrium"
 
     method: Method = "free-roll"
@@ -33,6 +34,20 @@ class RaceSettings(GameSettings):
     @property
     def app(self) -> str:
         return "jrg_commit" if self.method == "commit" else "jrg_free_roll"
+
+    def score_line(self, state: RaceState) -> str:
+        at_stake = f" (+{state.turn_total})" if state.turn_total else ""
+        return " – ".join(map(str, state.scores)) + at_stake
+
+    def facts(self) -> dict[str, Any]:
+        # The worked examples' score grows with the goal, so that they never cross it.
+        start = self.goal // 5
+        return super().facts() | {
+            "practice_goal": min(self.goal, self.practice_goal),
+            "example_start": start,
+            "example_banked": start + 9,
+            "quiz_banked": start + 7,
+        }
 
     def check_computer(self, strategy: str) -> None:
         check_strategy(strategy, self.rules)

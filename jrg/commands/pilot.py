@@ -1,0 +1,75 @@
+from pathlib import Path
+from random import Random
+from typing import Annotated, Any
+
+import typer
+
+from analysis.pipeline import analyze_files
+from analysis.simulation import Population
+from design import Design, Treatment, load_design
+from design.games.race import RaceSettings
+from jrg.commands.analyze import show
+from jrg.options import SetOption, changed_settings
+from jrg.output import JsonOption, print_json, progress_bar, stderr
+from lab.simulated.pilot import pilot, with_lapses
+from lab.study.export import export
+from solver.rules import Player
+
+_EXPERIMENTS = ["two_players", "three_players", "commit"]
+_LAPSES_OUTSIDE_THE_RACE = 0.2
+
+
+def command(
+    out: Annotated[Path, typer.Option(help="The folder for the export and the report.")],
+    seed: int = 1,
+    shortfall: Annotated[float, typer.Option(help="Points that subjects aim short by.")] = 4.0,
+    noise: Annotated[float, typer.Option(help="The aim's standard deviation, in points.")] = 4.0,
+    lapses: Annotated[
+        float | None, typer.Option(min=0, max=1, help="The share of moves made at random.")
+    ] = None,
+    model: Annotated[
+        str | None, typer.Option(help="threshold, logit, or a computer's strategy.")
+    ] = None,
+    design: Annotated[
+        list[str] | None, typer.Option(help="A session config to play. Repeatable.")
+    ] = None,
+    subjects: Annotated[int, typer.Option(min=1, max=500, help="In each treatment.")] = 24,
+    settings: SetOption = None,
+    study: Annotated[Path | None, typer.Option(help="Use this study's settings and texts.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Play the three experiments with simulated subjects on a real server, and analyse them."""
+    changes = changed_settings(settings)
+    designs = {name: load_design(name, study, changes) for name in design or _EXPERIMENTS}
+
+    def draw(treatment: Treatment, chance: Random) -> Player[Any]:
+        game = treatment.game
+        if isinstance(game, RaceSettings):
+            bias = shortfall if model in (None, "threshold", "logit") else 0
+            population = Population(model or "threshold", bias, noise, lapses=lapses or 0)
+            return population.draw(game.rules, chance)
+        game.check_computer(model or treatment.computer)
+        share = _LAPSES_OUTSIDE_THE_RACE if lapses is None else lapses
+        return with_lapses(game.computer(model or treatment.computer), treatment, share)
+
+    out.mkdir(parents=True, exist_ok=True)
+    stderr.print("Solving the games, and starting a private server for simulated subjects.")
+    for treatment in (arm for one in designs.values() for arm in one.treatments):
+        # A bad option shows now, and the server finds the solutions in the cache.
+        draw(treatment, Random(0))
+        treatment.game.computer(treatment.computer)
+    sizes = {name: _size(one, subjects) for name, one in designs.items()}
+    with progress_bar("Simulated subjects are playing") as progress:
+        sessions = pilot(sizes, changes, draw, seed, study, progress)
+    analysis = analyze_files(export(sessions, out)[:-1], out)
+    if as_json:
+        print_json(analysis.to_dict())
+    else:
+        show(analysis)
+    stderr.print(f"Wrote {out / 'report.html'}")
+
+
+def _size(design: Design, subjects: int) -> int:
+    """Rounded up to whole blocks, of one matching group for each treatment."""
+    block = sum(treatment.group_size for treatment in design.treatments)
+    return -(-subjects * len(design.treatments) // block) * block

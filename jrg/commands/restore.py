@@ -1,0 +1,25 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jrg.options import DEFAULT_STUDY, StudyOption
+from jrg.output import stderr, stdout
+from lab.study.backup import restore
+from lab.study.payments import LEDGER_FILE, PAYMENTS_FOLDER
+
+
+def command(
+    archive: Annotated[Path, typer.Argument(help="A file that jrg backup wrote.")],
+    study: StudyOption = DEFAULT_STUDY,
+) -> None:
+    """Put a study back from a backup. Nothing is overwritten."""
+    had_ledger = (study / PAYMENTS_FOLDER / LEDGER_FILE).exists()
+    if aside := restore(archive, study):
+        stdout.print(f"The databases that were there are now in {aside}.")
+    stdout.print(f"Restored {study}.")
+    if not had_ledger:
+        stderr.print(
+            f"If anyone was paid after this backup, copy the latest {PAYMENTS_FOLDER} folder into "
+            "the study before running jrg pay."
+        )

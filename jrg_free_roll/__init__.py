@@ -1,0 +1,40 @@
+"""The race to the goal, with a choice to hold or roll after each die."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from otree.api import BaseConstants, BaseGroup, BasePlayer, BaseSubsession
+
+from lab.api import GamePage, decision_log
+from lab.boards.race import race_board
+
+doc = __doc__
+
+
+class C(BaseConstants):
+    NAME_IN_URL = "race"
+    PLAYERS_PER_GROUP = None
+    NUM_ROUNDS = 1
+
+
+class Subsession(BaseSubsession):
+    pass
+
+
+class Group(BaseGroup):
+    pass
+
+
+class Player(BasePlayer):
+    pass
+
+
+def custom_export(players: Sequence[Player]) -> Iterator[Sequence[Any]]:
+    return decision_log(players, __name__)
+
+
+class Play(GamePage):
+    board = staticmethod(race_board)
+
+
+page_sequence = [Play]

@@ -1,0 +1,22 @@
+"""What an app imports from the lab. Importing it adds the lab's routes to oTree's server."""
+
+from starlette.routing import Route, WebSocketRoute
+
+from lab.web import entry, notices, otree_internals, sessions, sockets
+from lab.web.exports import decision_log, participant_table
+from lab.web.gateway import Gateway
+from lab.web.pages import GamePage, LivePage, SubjectPage, visiting
+
+__all__ = ["GamePage", "LivePage", "SubjectPage", "decision_log", "participant_table", "visiting"]
+
+otree_internals.install(
+    [
+        WebSocketRoute("/jrg/play/{session}/{participant}", sockets.play_socket),
+        WebSocketRoute("/jrg/monitor/{session}", sockets.monitor_socket),
+        Route("/jrg/seats/{room}", entry.seat_links),
+        Route("/enter/{entry}", entry.enter),
+    ],
+    Gateway,
+)
+otree_internals.show_payments(sessions.update_payments)
+otree_internals.replace_subject_pages(notices.full, notices.room)

@@ -1,0 +1,1 @@
+"""Board views that more than one app shares."""

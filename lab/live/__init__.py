@@ -1,0 +1,1 @@
+"""The running sessions: admission, lobby, match and clock. Knows nothing of the transport."""

@@ -1,0 +1,106 @@
+"""Computer players, kept from delaying anyone: solving and thinking happen off the event loop."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from concurrent import futures
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from functools import lru_cache
+from random import Random
+from typing import Any
+
+import psutil
+
+from design.games import GameSettings
+from lab.record.game import Game
+from solver.rules import Player
+
+_MOST_THINKERS = 8
+
+
+class Computers:
+    def __init__(self) -> None:
+        self._solver = ThreadPoolExecutor(1, "jrg-solver")
+        self._players: dict[tuple[GameSettings, str], Future[Player[Any]]] = {}
+        self._pool: ProcessPoolExecutor | None = None
+        self._thoughts: dict[tuple[Game, int], Future[str]] = {}
+
+    def prepare(self, settings: GameSettings, strategy: str) -> Future[Any]:
+        """Starts whatever solving and compiling this player needs."""
+        key = (settings, strategy)
+        if key not in self._players:
+            thinks = settings.thinks(strategy)
+            executor = self._thinkers() if thinks else self._solver
+            self._players[key] = executor.submit(_warm_up if thinks else _rehearsed, *key)
+        return self._players[key]
+
+    def move(self, game: Game, seat: int, strategy: str, chance: Random) -> str | None:
+        """The computer's move, or None while it is still thinking."""
+        seen = game.rules.seen_by(game.state, seat)
+        if not game.settings.thinks(strategy):
+            player = self.prepare(game.settings, strategy)
+            return player.result()(seen, seat, chance) if player.done() else None
+        key = (game, seat)
+        try:
+            if key not in self._thoughts:
+                job = (game.settings, strategy, seen, seat, chance)
+                self._thoughts[key] = self._thinkers().submit(_think, *job)
+            return self._thoughts.pop(key).result() if self._thoughts[key].done() else None
+        except BrokenExecutor:
+            # A thinker was killed. The next call asks again, in a new pool.
+            self._pool = None
+            self._thoughts.clear()
+            return None
+
+    def wait(self) -> None:
+        """Blocks until no computer is solving or thinking."""
+        futures.wait([*self._players.values(), *self._thoughts.values()])
+
+    def close(self) -> None:
+        self._solver.shutdown(wait=False, cancel_futures=True)
+        if self._pool:
+            self._pool.shutdown(wait=False, cancel_futures=True)
+            for thinker in multiprocessing.active_children():
+                thinker.terminate()
+
+    def _thinkers(self) -> ProcessPoolExecutor:
+        if self._pool is None:
+            spawn = multiprocessing.get_context("spawn")
+            self._pool = ProcessPoolExecutor(_MOST_THINKERS, spawn, _become_thinker)
+        return self._pool
+
+
+@lru_cache(maxsize=16)
+def _rehearsed(settings: GameSettings, strategy: str) -> Player[Any]:
+    """The player, after one move, so that its first real one loads and compiles nothing."""
+    player, rules, chance = settings.computer(strategy), settings.rules, Random(0)
+    state = rules.start()
+    while (seat := rules.movers(state)[0]) < 0:
+        move = rules.legal_moves(state, seat)[0]
+        state = rules.apply(state, seat, move, (1,) * rules.dice_needed(state, move))
+    player(rules.seen_by(state, seat), seat, chance)
+    return player
+
+
+def _warm_up(settings: GameSettings, strategy: str) -> Any:
+    _rehearsed(settings, strategy)
+
+
+def _think(settings: GameSettings, strategy: str, state: Any, seat: int, chance: Random) -> str:
+    return _rehearsed(settings, strategy)(state, seat, chance)
+
+
+def _become_thinker() -> None:
+    """Yields the processor to the server, and ends with it even if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    process = psutil.Process()
+    process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", min(process.nice() + 10, 19)))
+
+    def end_with_parent() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent is not None
+        parent.join()
+        os._exit(0)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()

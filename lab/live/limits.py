@@ -1,0 +1,7 @@
+"""What the server takes from one subject."""
+
+LONGEST_MESSAGE = 1024
+MESSAGES_A_SECOND = 30
+LONGEST_BURST = 2 * MESSAGES_A_SECOND
+MOST_TABS = 4
+LARGEST_REQUEST = 1_000_000

@@ -1,0 +1,161 @@
+"""The live match, which runs every game: moves, computer seats, the clock and dropouts."""
+
+from design.outcome import Outcome
+from lab.live.session import LiveSession
+from lab.record.game import Game, roll_dice
+from lab.record.subject import Stage, Subject
+from solver.rules import CHANCE, FORFEIT
+
+RETURN_GRACE = 30.0
+"""Extra seconds, after a restart, for a page that has not reconnected yet."""
+_READY_TURNS = 2
+"""Between games, a subject has this many turns' time to ask for the next one."""
+
+
+def move(live: LiveSession, subject: Subject, game_id: object, count: object, move: object) -> None:
+    """Plays a subject's move, unless it is out of turn, stale, repeated or illegal.
+
+    `count` is how many moves the page has seen this subject make in the game.
+    """
+    game = subject.game
+    if game is None or game.id != game_id or live.state.paused:
+        return
+    seat = game.seats.index(subject.code)
+    if count != game.moves_by_seat[seat] or move not in game.rules.legal_moves(game.state, seat):
+        return
+    seconds = round(live.awaited_for(game), 3) if game in live.since else None
+    _play(live, game, seat, str(move), "simulated" if subject.simulated else "human", seconds)
+    _attend(live, game)
+
+
+def ready(live: LiveSession, subject: Subject, games_seen: object) -> None:
+    """The subject has seen the result of `games_seen` games, and goes on."""
+    if not subject.between_games or subject.ready or games_seen != subject.games_begun:
+        return
+    practising = subject.stage == Stage.PRACTICE
+    games = subject.treatment.practice_games if practising else subject.treatment.games
+    if subject.games_begun == games:
+        live.record("advanced", subject=subject.code, stage="lobby" if practising else "ended")
+    elif practising:
+        _start_practice(live, subject)
+    else:
+        live.record("ready", subject=subject.code)
+        _start_next_game(live, subject)
+
+
+def replace(live: LiveSession, subject: Subject, cause: str) -> None:
+    """A computer takes over the subject's seat, in this game and the ones to come."""
+    assert subject.group is not None
+    live.record("left", subject=subject.code, outcome=Outcome.REPLACED, cause=cause)
+    live.changed.update(subject.group.members)
+    for code in subject.group.members:
+        _start_next_game(live, live.state.subjects[code])
+
+
+def tick(live: LiveSession) -> None:
+    for game in list(live.state.running.values()):
+        _attend(live, game)
+    if live.design.turn_seconds:
+        for subject in live.state.subjects.values():
+            if subject.between_games and _overdue(live, subject, subject):
+                ready(live, subject, subject.games_begun)
+
+
+def seconds_left(live: LiveSession, subject: Subject, awaited: Game | Subject) -> float | None:
+    """What the clock still allows a subject for a move, or for going on. None without a clock."""
+    if not live.design.turn_seconds or subject.stage != Stage.GAMES:
+        return None
+    turns = 1
+    if awaited is subject:
+        if subject.ready or subject.outcome == Outcome.COMPLETED:
+            return None
+        turns = _READY_TURNS
+    left = turns * live.design.turn_seconds - live.awaited_for(awaited)
+    return left if subject.code in live.seen else max(left, RETURN_GRACE - live.clock.now)
+
+
+def _overdue(live: LiveSession, subject: Subject, awaited: Game | Subject) -> bool:
+    left = seconds_left(live, subject, awaited)
+    return left is not None and left <= 0
+
+
+def _attend(live: LiveSession, game: Game) -> None:
+    """Makes every move that is due and that no person is going to make."""
+    while any(_move_for(live, game, seat) for seat in game.awaited):
+        pass
+
+
+def _move_for(live: LiveSession, game: Game, seat: int) -> bool:
+    if seat == CHANCE:
+        _play(live, game, seat, game.rules.legal_moves(game.state, seat)[0], "chance")
+        return True
+    subject = live.state.subjects.get(game.seats[seat] or "")
+    if subject is None or subject.replaced:
+        return _computer_move(live, game, seat)
+    if not _overdue(live, subject, game):
+        return False
+    _play(live, game, seat, FORFEIT, "timeout")
+    if subject.timeouts >= live.design.max_timeouts and subject.outcome != Outcome.COMPLETED:
+        replace(live, subject, "timeouts")
+    return True
+
+
+def _computer_move(live: LiveSession, game: Game, seat: int) -> bool:
+    # The pause lets people follow the computer's dice.
+    watched = bool(live.state.people_in(game))
+    if watched and live.awaited_for(game) < live.design.computer_seconds:
+        return False
+    treatment = live.state.subjects[next(filter(None, game.seats))].treatment
+    strategy = "random" if game.practice else treatment.computer
+    chance = live.chance(f"computer/{game.id}/{seat}/{game.moves_by_seat[seat]}")
+    chosen = live.computers.move(game, seat, strategy, chance)
+    if chosen is not None:
+        _play(live, game, seat, chosen, "computer")
+    return chosen is not None
+
+
+def _play(
+    live: LiveSession, game: Game, seat: int, move: str, actor: str, seconds: float | None = None
+) -> None:
+    last_awaited = len(game.awaited) == 1
+    dice = game.rules.dice_needed(game.state, move)
+    faces = roll_dice(live.state.seed, game.id, len(game.steps), dice)
+    live.record(
+        "moved", game=game.id, seat=seat, move=move, faces=faces, actor=actor, seconds=seconds
+    )
+    if game.over:
+        live.since.pop(game, None)
+        live.since.update(dict.fromkeys(live.state.people_in(game), live.clock.now))
+    elif last_awaited:
+        live.since[game] = live.clock.now
+
+
+def _start_practice(live: LiveSession, subject: Subject) -> None:
+    number = subject.games_begun + 1
+    seats: list[str | None] = [None] * subject.treatment.game.rules.players
+    seats[(number - 1) % len(seats)] = subject.code
+    place = list(live.state.subjects).index(subject.code) + 1
+    _start(live, f"practice-{place}-{number}", number, True, seats)
+
+
+def _start_next_game(live: LiveSession, subject: Subject) -> None:
+    """Starts the subject's next game once everyone at its table is ready for it."""
+    if not subject.ready or subject.replaced:
+        return
+    assert subject.group is not None
+    played = subject.games_begun
+    tables = subject.group.rounds[played]
+    index = next(index for index, table in enumerate(tables) if subject.code in table)
+    people = [live.state.subjects[code] for code in tables[index] if code]
+    if all(p.replaced or (p.ready and p.games_begun == played) for p in people):
+        name = f"group{subject.group.number}-game{played + 1}-table{index + 1}"
+        _start(live, name, played + 1, False, tables[index])
+
+
+def _start(
+    live: LiveSession, name: str, number: int, practice: bool, seats: list[str | None]
+) -> None:
+    live.record("started", game=name, number=number, practice=practice, seats=seats)
+    game = live.state.games[name]
+    live.since[game] = live.clock.now
+    _attend(live, game)

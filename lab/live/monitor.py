@@ -1,0 +1,84 @@
+"""What the experimenter sees of a running session, and can do to it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from design import pay
+from design.outcome import Outcome
+from lab.live import lobby, match
+from lab.live.session import LiveSession
+from lab.record.game import Game
+from lab.record.subject import Stage, Subject
+
+
+def monitor_view(live: LiveSession) -> dict[str, Any]:
+    state = live.state
+    earned = {s.code: pay.total(s.earnings(live.design)) for s in state.subjects.values()}
+    return {
+        "paused": state.paused,
+        "closed": state.closed,
+        "slots": state.slots,
+        "cost": f"{live.design.currency}{sum(earned.values(), pay.ZERO)}",
+        "games": [_game_row(live, game) for game in state.running.values() if not game.practice],
+        "subjects": [
+            _subject_row(live, subject) | {"earned": str(earned[subject.code])}
+            for subject in state.subjects.values()
+        ],
+    }
+
+
+def command(live: LiveSession, message: Mapping[str, Any]) -> None:
+    action = message.get("type")
+    if action in ("pause", "resume"):
+        live.record("paused", paused=action == "pause")
+    elif action in ("close", "open"):
+        live.record("closed", closed=action == "close")
+    elif action == "remove":
+        subject = live.state.subjects.get(str(message.get("subject")))
+        if subject is None or not _removable(subject):
+            return
+        if subject.stage == Stage.GAMES:
+            match.replace(live, subject, "experimenter")
+        else:
+            lobby.release(live, subject, "experimenter")
+
+
+def _removable(subject: Subject) -> bool:
+    return subject.outcome == Outcome.UNFINISHED and subject.stage != Stage.CONSENT
+
+
+def _name(live: LiveSession, code: str | None) -> str:
+    if code is None:
+        return "computer"
+    subject = live.state.subjects[code]
+    name = subject.label or subject.code
+    return f"computer for {name}" if subject.replaced else name
+
+
+def _game_row(live: LiveSession, game: Game) -> dict[str, Any]:
+    return {
+        "id": game.id,
+        "players": [_name(live, code) for code in game.seats],
+        "score": game.settings.score_line(game.state),
+        "awaited": [_name(live, game.seats[seat]) for seat in game.awaited if seat >= 0],
+        "seconds": int(live.awaited_for(game)),
+    }
+
+
+def _subject_row(live: LiveSession, subject: Subject) -> dict[str, Any]:
+    on_live_page = subject.stage in (Stage.PRACTICE, Stage.LOBBY, Stage.GAMES)
+    holding_up = subject.stage == Stage.GAMES and subject.between_games and not subject.ready
+    return {
+        "code": subject.code,
+        "label": subject.label,
+        "treatment": subject.assigned.label if subject.assigned else "",
+        "stage": subject.stage,
+        "outcome": subject.outcome,
+        "connected": live.present(subject) if on_live_page else None,
+        "game": subject.games_begun,
+        "idle": int(live.awaited_for(subject)) if holding_up and _removable(subject) else None,
+        "quiz_tries": len(subject.quiz),
+        "waited": int(lobby.waited(live, subject)),
+        "timeouts": subject.timeouts,
+        "removable": _removable(subject),
+    }

@@ -1,0 +1,86 @@
+"""A running session: its recorded state, and what lives only in memory."""
+
+import time
+from collections.abc import Callable
+from random import Random
+from typing import Any
+
+from lab.live.computers import Computers
+from lab.record.game import Game
+from lab.record.session import Session
+from lab.record.store import Event
+from lab.record.subject import Subject
+
+SILENCE = 12.0
+"""Seconds without a word from a page, after which its subject counts as gone."""
+_LONGEST_TICK = 1.0
+
+
+class Clock:
+    """Seconds of play. It stands still in a pause, an outage or a stall of the server."""
+
+    def __init__(self, source: Callable[[], float]) -> None:
+        self._source = source
+        self._last = source()
+        self.now = 0.0
+
+    def advance(self, running: bool) -> None:
+        last, self._last = self._last, self._source()
+        if running:
+            self.now += min(self._last - last, _LONGEST_TICK)
+
+
+class LiveSession:
+    def __init__(
+        self,
+        state: Session,
+        unsaved: list[Event],
+        computers: Computers,
+        source: Callable[[], float],
+    ) -> None:
+        self.state = state
+        self.design = state.design
+        self.computers = computers
+        self.clock = Clock(source)
+        self.changed: set[str] = set()
+        """Subjects whose pages are out of date."""
+        self.heard: dict[str, float] = {}
+        """When each subject with an open page was last heard from."""
+        self.seen: set[str] = set()
+        """Subjects who have opened a page since this server started."""
+        self.since: dict[Any, float] = {}
+        """By the clock, when a game began to await its movers, or a subject to be awaited."""
+        self.waited: dict[str, float] = {}
+        """Seconds in the lobby, with those that are not yet recorded."""
+        self.drafts: dict[str, dict[str, str]] = {}
+        """Survey answers that were refused, so that their page can show them again."""
+        self.lobby_checked = 0.0
+        self._unsaved = unsaved
+        self._source = source
+
+    def record(self, kind: str, **data: Any) -> None:
+        """Applies an event. The hall stores it before anyone is shown the result."""
+        event = Event(self.state.code, self.state.length, time.time(), kind, data)
+        self.state.apply(event)
+        self._unsaved.append(event)
+        if "subject" in data:
+            self.changed.add(data["subject"])
+        elif "game" in data:
+            self.changed.update(filter(None, self.state.games[data["game"]].seats))
+        else:
+            self.changed.update(data.get("paid_games") or self.heard)
+
+    def chance(self, purpose: str) -> Random:
+        return Random(f"{self.state.seed}/{purpose}")
+
+    def hear(self, subject: Subject) -> None:
+        self.heard[subject.code] = self._source()
+        self.seen.add(subject.code)
+
+    def present(self, subject: Subject) -> bool:
+        heard = self.heard.get(subject.code)
+        return heard is not None and self._source() - heard < SILENCE
+
+    def awaited_for(self, awaited: Game | Subject) -> float:
+        """After a restart, every wait starts afresh."""
+        return self.clock.now - self.since.get(awaited, 0.0)

@@ -1,0 +1,75 @@
+"""What one subject's page is told. It holds nothing of other games, the seed or a sealed move."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from lab.live import lobby, match
+from lab.live.session import LiveSession
+from lab.record.game import Game, Step
+from lab.record.subject import Stage, Subject
+
+BoardView = Callable[[Any, Any, int, Sequence[Step]], dict[str, Any]]
+"""From the game's settings, the state as a seat sees it, that seat and the public steps."""
+
+BOARDS: dict[str, BoardView] = {}
+"""Each game app's view of its board, by the app's name."""
+
+
+def subject_view(live: LiveSession, subject: Subject, steps_known: int = 0) -> dict[str, Any]:
+    """Everything the page shows. Of the game's steps, it leaves out those already sent."""
+    view: dict[str, Any] = {"type": "view", "stage": subject.stage, "paused": live.state.paused}
+    if subject.stage == Stage.LOBBY:
+        view["lobby"] = _lobby_view(live, subject)
+    elif subject.stage in (Stage.PRACTICE, Stage.GAMES):
+        treatment, game = subject.treatment, subject.game
+        practice = subject.stage == Stage.PRACTICE
+        view |= {
+            "games": treatment.practice_games if practice else treatment.games,
+            "games_begun": subject.games_begun,
+            "ready": subject.ready,
+            "timeouts": subject.timeouts,
+            "seconds_left": _seconds_left(live, subject),
+            "game": game and _game_view(live, subject, game, steps_known),
+        }
+    return view
+
+
+def _lobby_view(live: LiveSession, subject: Subject) -> dict[str, Any]:
+    return {"waited": int(lobby.waited(live, subject)), "cap": live.design.lobby_seconds}
+
+
+def _seconds_left(live: LiveSession, subject: Subject) -> float | None:
+    game = subject.game
+    if game is None or game.over:
+        left = match.seconds_left(live, subject, subject)
+    elif game.seats.index(subject.code) in game.awaited:
+        left = match.seconds_left(live, subject, game)
+    else:
+        return None
+    return None if left is None else round(left, 1)
+
+
+def _game_view(live: LiveSession, subject: Subject, game: Game, known: int) -> dict[str, Any]:
+    seat, steps = game.seats.index(subject.code), game.public_steps
+    seen = game.rules.seen_by(game.state, seat)
+    return {
+        "id": game.id,
+        "seat": seat,
+        "seats": [_who(live, subject, code) for code in game.seats],
+        "awaited": game.awaited,
+        "count": game.moves_by_seat[seat],
+        "legal": game.rules.legal_moves(game.state, seat),
+        "over": game.over,
+        "winners": game.rules.winners(game.state),
+        "steps_from": known,
+        "steps": [{"seat": s.seat, "move": s.move, "faces": s.faces} for s in steps[known:]],
+        "board": BOARDS[game.settings.app](game.settings, seen, seat, steps),
+    }
+
+
+def _who(live: LiveSession, subject: Subject, code: str | None) -> str:
+    if code is None:
+        return "computer"
+    if code == subject.code:
+        return "you"
+    return "stand_in" if live.state.subjects[code].replaced else "person"

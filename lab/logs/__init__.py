@@ -1,0 +1,8 @@
+"""The research tables, rebuilt from the record. They hold no seat label and no platform id.
+
+Each game has a module here, named after it, with its log's `CODEBOOK` and a function `row`.
+"""
+
+from lab.logs.tables import Table, decisions, participants, quiz_answers
+
+__all__ = ["Table", "decisions", "participants", "quiz_answers"]

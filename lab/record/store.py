@@ -1,0 +1,193 @@
+"""One table of events, in SQLite or PostgreSQL.
+
+The record has a connection of its own, and on SQLite a file of its own. So a move never waits for
+a page, and nothing that oTree commits or rolls back can touch it.
+"""
+
+import json
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import sqlalchemy as sa
+from sqlalchemy.engine import Connection
+from sqlalchemy.exc import ArgumentError, SQLAlchemyError
+from sqlalchemy.pool import StaticPool
+
+from solver.errors import InputError, JrgError
+
+RECORD_FILE = "record.sqlite3"
+
+MIGRATIONS: list[Callable[[Connection], None]] = []
+"""The step at index i takes a record from format i + 1 to format i + 2."""
+
+_ADVISORY_LOCK = int.from_bytes(b"jrg")
+_METADATA = sa.MetaData()
+_FORMAT = sa.Table("jrg_format", _METADATA, sa.Column("version", sa.Integer, nullable=False))
+_EVENTS = sa.Table(
+    "jrg_event",
+    _METADATA,
+    sa.Column("session", sa.Text, primary_key=True),
+    sa.Column("number", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("time", sa.Float(53), nullable=False),
+    sa.Column("kind", sa.Text, nullable=False, index=True),
+    sa.Column("data", sa.Text, nullable=False),
+)
+
+
+class StoreError(JrgError):
+    """The record cannot be read or written just now."""
+
+
+class Event(NamedTuple):
+    session: str
+    number: int
+    """Its place in the session, from 0."""
+    time: float
+    kind: str
+    data: dict[str, Any]
+
+
+def current_format() -> int:
+    return len(MIGRATIONS) + 1
+
+
+def postgres_url() -> str | None:
+    """DATABASE_URL, if it is set. oTree would silently ignore a path to another SQLite file."""
+    url = os.environ.get("DATABASE_URL")
+    if not url or url == "sqlite:///db.sqlite3":
+        return None
+    if not url.startswith(("postgres://", "postgresql://")):
+        raise InputError("DATABASE_URL must start with postgresql://. Unset it to use SQLite.")
+    return url
+
+
+class Store:
+    """Not thread-safe for writing: the hall's lock serialises its use."""
+
+    def __init__(self, url: Any, *, writer: bool = False) -> None:
+        self._writer = writer
+        self._in_doubt = False
+        try:
+            self._engine = self._make_engine(sa.engine.url.make_url(url))
+        except (ArgumentError, ValueError):
+            raise InputError("DATABASE_URL is not a valid database address.") from None
+        self._check_format()
+
+    @classmethod
+    def of_study(cls, folder: Path, *, writer: bool = False) -> Self:
+        return cls.at(folder, postgres_url(), writer=writer)
+
+    @classmethod
+    def at(cls, folder: Path, postgres: str | None, *, writer: bool = False) -> Self:
+        if postgres:
+            return cls(postgres, writer=writer)
+        path = folder.resolve() / RECORD_FILE
+        if not writer and not path.exists():
+            raise InputError(f"{folder} holds no study's data. Name the study with --study.")
+        return cls(sa.engine.url.URL("sqlite", database=str(path)), writer=writer)
+
+    def append(self, events: Sequence[Event]) -> None:
+        """Stores all of the events or none. After a failure, call it again with the same ones."""
+        retry, self._in_doubt = self._in_doubt, True
+        with self._transaction() as connection:
+            # A connection lost during the commit leaves the outcome unknown.
+            new = [e for e in events if not (retry and self._holds(connection, e))]
+            if new:
+                rows = [{**event._asdict(), "data": json.dumps(event.data)} for event in new]
+                connection.execute(_EVENTS.insert(), rows)
+        self._in_doubt = False
+
+    def events(self, session: str) -> list[Event]:
+        return self._select(_EVENTS.c.session == session, _EVENTS.c.number)
+
+    def of_kind(self, kind: str) -> list[Event]:
+        return self._select(_EVENTS.c.kind == kind, _EVENTS.c.time)
+
+    def sessions_active_since(self, time: float) -> list[str]:
+        query = sa.select([_EVENTS.c.session]).where(_EVENTS.c.time >= time).distinct()
+        with self._transaction() as connection:
+            return [row.session for row in connection.execute(query)]
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def _make_engine(self, url: Any) -> Any:
+        if url.get_backend_name() == "sqlite":
+            options = {"check_same_thread": False, "timeout": 1}
+            return sa.create_engine(url, poolclass=StaticPool, connect_args=options)
+        # Short limits, because the server waits for each write.
+        limits = {"connect_timeout": 3, "tcp_user_timeout": 5000, "options": "-c lock_timeout=3000"}
+        engine = sa.create_engine(
+            url, pool_size=1, max_overflow=0, connect_args=limits, executemany_mode="values"
+        )
+        if self._writer:
+            sa.event.listen(engine, "connect", _take_advisory_lock)
+        return engine
+
+    def _check_format(self) -> None:
+        with self._transaction() as connection:
+            known = connection.dialect.has_table(connection, _FORMAT.name)
+            found = connection.scalar(sa.select([_FORMAT.c.version])) if known else None
+        if found is not None and found > current_format():
+            raise InputError(
+                f"This study's database has format {found}, from a newer jrg; this one reads up to "
+                f"format {current_format()}. Upgrade jrg. Nothing was changed."
+            )
+        if self._writer:
+            self._bring_up_to_date(found)
+        elif found is None:
+            raise InputError("The database holds no study's data.")
+        elif found < current_format():
+            raise InputError("This study's database has an older format. Run jrg serve on it once.")
+
+    def _bring_up_to_date(self, found: int | None) -> None:
+        sqlite = self._engine.name == "sqlite"
+        if sqlite:
+            with self._transaction() as connection:
+                connection.execute("PRAGMA journal_mode=WAL")
+                connection.execute("PRAGMA synchronous=FULL")
+        with self._transaction() as connection:
+            if sqlite:
+                # Python's driver would commit each schema change on its own.
+                connection.execute("BEGIN")
+            if found is None:
+                _METADATA.create_all(connection)
+                connection.execute(_FORMAT.insert().values(version=current_format()))
+            elif found < current_format():
+                for step in MIGRATIONS[found - 1 :]:
+                    step(connection)
+                connection.execute(_FORMAT.update().values(version=current_format()))
+
+    def _select(self, condition: Any, order: Any) -> list[Event]:
+        with self._transaction() as connection:
+            rows = connection.execute(_EVENTS.select().where(condition).order_by(order)).fetchall()
+        return [Event(row[0], row[1], row[2], row[3], json.loads(row[4])) for row in rows]
+
+    def _holds(self, connection: Connection, event: Event) -> bool:
+        columns = _EVENTS.c
+        same = (columns.session == event.session) & (columns.number == event.number)
+        return bool(
+            connection.scalar(sa.select([columns.data]).where(same)) == json.dumps(event.data)
+        )
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Connection]:
+        try:
+            with self._engine.begin() as connection:
+                yield connection
+        except SQLAlchemyError as error:
+            cause = str(getattr(error, "orig", None) or error).strip()
+            raise StoreError(f"The study's database cannot be used: {cause}") from error
+
+
+def _take_advisory_lock(connection: Any, _record: Any) -> None:
+    """Held while the connection lives, so two folders cannot serve one database either."""
+    try:
+        with connection, connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_lock(%s)", [_ADVISORY_LOCK])
+    except connection.OperationalError:
+        connection.close()
+        raise StoreError("Another jrg server is using this database.") from None

@@ -1,0 +1,1 @@
+"""Simulated subjects who use a real server, through its pages and sockets."""

@@ -1,0 +1,36 @@
+// A socket that reconnects by itself. It never queues: a message made while away is dropped.
+
+const REPLACED_BY_TAB = 4000;
+
+/** With `silence` (ms), a socket that says nothing for that long counts as lost. */
+export function connect(path, { onMessage, onLost, silence = null }) {
+  const url = `${location.protocol === "https:" ? "wss" : "ws"}://${location.host}${path}`;
+  let socket, watchdog;
+
+  function watch() {
+    clearTimeout(watchdog);
+    if (silence) watchdog = setTimeout(() => lose(true), silence);
+  }
+
+  function lose(retry) {
+    clearTimeout(watchdog);
+    socket.onmessage = socket.onclose = null;
+    socket.close();
+    onLost(retry);
+    // The spread keeps a whole session from returning in the same instant.
+    if (retry) setTimeout(open, 500 + 1000 * Math.random());
+  }
+
+  function open() {
+    socket = new WebSocket(url);
+    socket.onmessage = (event) => {
+      watch();
+      onMessage(JSON.parse(event.data));
+    };
+    socket.onclose = (event) => lose(event.code !== REPLACED_BY_TAB);
+    watch();
+  }
+
+  open();
+  return (message) => socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify(message));
+}

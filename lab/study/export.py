@@ -1,0 +1,37 @@
+"""Writing a study's research data."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from analysis.spreadsheet import write_csv
+from design.games import GAMES
+from lab import logs
+from lab.logs.tables import iso_time
+from lab.record.session import Session
+
+SESSIONS_FILE = "sessions.json"
+
+
+def export(sessions: Sequence[Session], out: Path) -> list[Path]:
+    """A log for each game that the sessions play, the tables of people, and the designs."""
+    out.mkdir(parents=True, exist_ok=True)
+    played = {session.design.treatments[0].game.name for session in sessions} or {"race"}
+    tables = [logs.decisions(sessions, *GAMES[name].apps) for name in GAMES if name in played]
+    tables += [logs.participants(sessions), logs.quiz_answers(sessions)]
+    for table in tables:
+        write_csv(out / table.file, table.columns, table.rows)
+    described = {
+        session.code: {
+            "config": session.config_name,
+            "created": iso_time(session.created),
+            "demo": session.demo,
+            "simulated": session.simulated,
+            "design": session.design.to_config(),
+            "texts": session.texts,
+        }
+        for session in sessions
+    }
+    text = json.dumps({"format": 1, "sessions": described}, indent=2, ensure_ascii=False)
+    (out / SESSIONS_FILE).write_text(text + "\n", encoding="utf-8")
+    return [out / name for name in (*(table.file for table in tables), SESSIONS_FILE)]

@@ -1,0 +1,39 @@
+"""Making a study's folder, and keeping it to one server."""
+
+import shutil
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from design.configs import STUDY_FILE
+from lab.texts import default_files
+from lab.texts.files import TEXTS_FOLDER
+from solver.errors import InputError
+
+OTREE_FILE = "db.sqlite3"
+LOCK_FILE = "server.lock"
+
+
+def make_study(folder: Path) -> None:
+    """Adds whatever the folder lacks, and overwrites nothing."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file, so it cannot be the study's folder.")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # oTree needs this folder, and serves what is put in it.
+    (folder / "_static").mkdir(exist_ok=True)
+    if not (folder / STUDY_FILE).exists():
+        shutil.copyfile(Path(__file__).with_name(STUDY_FILE), folder / STUDY_FILE)
+        (folder / TEXTS_FOLDER).mkdir(exist_ok=True)
+        for name, default in default_files().items():
+            if not (own := folder / TEXTS_FOLDER / f"{name}.toml").exists():
+                shutil.copyfile(default, own)
+
+
+def lock_study(folder: Path) -> FileLock:
+    """Held until it is released or the process ends, however it ends."""
+    lock = FileLock(folder.resolve() / LOCK_FILE, thread_local=False, is_singleton=True)
+    try:
+        lock.acquire(timeout=1)
+    except Timeout:
+        raise InputError(f"A server is already running the study in {folder}.") from None
+    return lock

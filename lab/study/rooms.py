@@ -1,0 +1,47 @@
+"""A study's rooms and their seat labels."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, StringConstraints
+
+from design.configs import study_settings
+from design.fields import Settings, Whole, validated
+from solver.errors import InputError, unknown
+
+Label = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_]{1,40}$")]
+
+
+class Room(Settings):
+    name: Label
+    seats: Whole = Field(default=24, ge=1, le=1000)
+    labels: tuple[Label, ...] = ()
+    secure_links: bool = True
+
+    @property
+    def seat_labels(self) -> tuple[str, ...]:
+        width = len(str(self.seats))
+        return self.labels or tuple(f"{seat:0{width}}" for seat in range(1, self.seats + 1))
+
+
+def otree_rooms(study: Path) -> list[dict[str, Any]]:
+    """oTree's ROOMS. It reads seat labels from files, so this writes them."""
+    rooms = []
+    for name, settings in study_settings(study).get("rooms", {}).items():
+        if not isinstance(settings, dict):
+            raise InputError(f"[rooms.{name}] must be a table.")
+        for key in settings.keys() - Room.model_fields.keys():
+            raise unknown(f"setting in [rooms.{name}]:", key, Room.model_fields)
+        room = validated(Room, {**settings, "name": name})
+        labels = study / ".rooms" / f"{name}.txt"
+        labels.parent.mkdir(exist_ok=True)
+        labels.write_text("\n".join(room.seat_labels), encoding="utf-8")
+        rooms.append(
+            {
+                "name": name,
+                "display_name": name,
+                "participant_label_file": str(labels),
+                "use_secure_urls": room.secure_links,
+            }
+        )
+    return rooms

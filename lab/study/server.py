@@ -1,0 +1,106 @@
+"""Running oTree's production server on a study, in this process."""
+
+import errno
+import gc
+import logging
+import os
+import socket
+import sys
+from collections.abc import Callable
+from contextlib import closing, suppress
+from importlib import import_module
+from pathlib import Path
+
+import psutil
+
+from design import Design
+from design.configs import session_configs
+from lab.record.store import Store
+from lab.study.folder import lock_study, make_study
+from lab.study.session_configs import otree_session_configs
+from lab.texts import resolve
+from solver.errors import InputError
+
+_OPEN_FILES = 8192
+
+
+def serve(study: Path, host: str, port: int, announce: Callable[[int], None]) -> None:
+    """Serves until Ctrl-C. `announce` gets the port once everything has been checked."""
+    study = study.resolve()
+    make_study(study)
+    with lock_study(study), closing(_listen(host, port)) as listener:
+        _check(study)
+        _start_otree(study)
+        from lab.web.runtime import hall
+
+        with closing(hall()):
+            _run(listener, lambda: announce(listener.getsockname()[1]))
+
+
+def network_addresses() -> list[str]:
+    """This computer's addresses on its local networks."""
+    return [
+        address.address
+        for addresses in psutil.net_if_addrs().values()
+        for address in addresses
+        if address.family == socket.AF_INET and not address.address.startswith("127.")
+    ]
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise InputError(f"Port {port} is in use. Choose another with --port.") from None
+        raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}") from None
+    # Connections inherit this. Without it, small messages can wait 40 ms for one another.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _check(study: Path) -> None:
+    """Finds a bad setting, text or database before oTree opens anything."""
+    otree_session_configs(study)
+    for config in session_configs(study).values():
+        design = Design.from_config(config)
+        for treatment in design.treatments:
+            resolve(design, treatment, study)
+    Store.of_study(study, writer=True).close()
+
+
+def _start_otree(study: Path) -> None:
+    os.chdir(study)
+    os.environ["OTREE_PRODUCTION"] = "1"
+    for name in ("OTREE_IN_MEMORY", "OTREE_EPHEMERAL", "OTREE_SKIP_CSRF"):
+        os.environ.pop(name, None)
+    # oTree would put the folder first, where a researcher's analysis.py would hide a package.
+    sys.path.append(str(Path.cwd()))
+    sys.modules["settings"] = import_module("lab.otree_settings")
+    from lab.web.otree_startup import set_up
+
+    set_up()
+
+
+def _run(listener: socket.socket, announce: Callable[[], None]) -> None:
+    import uvicorn
+
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError):
+            # Each subject holds a socket, and macOS starts at 256.
+            wanted = _OPEN_FILES if hard < 0 else min(_OPEN_FILES, hard)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+    logging.getLogger().setLevel(logging.WARNING)
+    # No access log: it would hold addresses and platform ids.
+    config = uvicorn.Config(
+        "otree.asgi:app", log_config=None, log_level="warning", access_log=False, ws="websockets"
+    )
+    config.load()
+    # Collections stall every table, and would otherwise go over all that is loaded by now.
+    gc.freeze()
+    announce()
+    uvicorn.Server(config).run(sockets=[listener])

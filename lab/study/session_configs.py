@@ -1,0 +1,44 @@
+"""A study's named designs, in the form of oTree's SESSION_CONFIGS."""
+
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from design import Design
+from design.configs import session_configs
+from design.design import ONLINE_DEFAULTS, OTREE_KEYS
+from solver.errors import InputError
+
+
+def otree_session_configs(study: Path) -> list[dict[str, Any]]:
+    configs = []
+    for name, config in session_configs(study).items():
+        try:
+            design = Design.from_config(config)
+        except InputError as error:
+            raise InputError(f"In the session config {name!r}: {error}") from None
+        configs.append(
+            {
+                "name": name,
+                "app_sequence": ["onboarding", *design.treatments[0].game.apps, "payout"],
+                "num_demo_participants": sum(arm.group_size for arm in design.treatments),
+                **_editable(design, config),
+                **config,
+                # oTree's templates do not escape.
+                "display_name": escape(str(config.get("display_name", name))),
+            }
+        )
+    return configs
+
+
+def _editable(design: Design, config: dict[str, Any]) -> dict[str, Any]:
+    """Every simple setting with its default, so that oTree's form for a new session offers it."""
+    settings = design.to_config()
+    arms = settings.pop("treatments")
+    varied = {key for arm in (config.get("treatments") or {}).values() for key in arm}
+    flat = next(iter(arms.values())) | settings | dict.fromkeys(ONLINE_DEFAULTS, "auto")
+    return {
+        key: value
+        for key, value in flat.items()
+        if isinstance(value, int | float | str) and key not in {*varied, *OTREE_KEYS, "game"}
+    }

@@ -1,0 +1,146 @@
+"""Fills the texts with a design's numbers, and keeps the paragraphs that apply to it."""
+
+import re
+from collections.abc import Mapping
+from decimal import Decimal
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from markdown_it import MarkdownIt
+
+from design import Design, Treatment
+from lab.quiz import whole_number
+from lab.texts.files import text_file
+from solver.errors import InputError, unknown
+
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+# Raw HTML in a text is shown as text.
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+
+
+def resolve(design: Design, treatment: Treatment, study: Path | None) -> dict[str, Any]:
+    """One treatment's texts, by section. Placeholders that only a page can fill are left in."""
+    texts, defaults = _layers(treatment, study), _layers(treatment, None)
+    facts = _facts(design, treatment, texts)
+    resolved: dict[str, Any] = {}
+    for section, entries in texts.items():
+        if section not in ("instructions", "quiz", "computer"):
+            resolved[section] = {
+                key: _filled(text, facts, f"{section}.{key}", defaults[section][key])
+                for key, text in entries.items()
+            }
+    resolved["instructions"] = "\n\n".join(
+        _filled(paragraph["text"].strip(), facts, f"instructions.{name}")
+        for name, paragraph in _that_apply(texts["instructions"], facts).items()
+    )
+    resolved["quiz"] = {
+        name: _question(question, facts, f"quiz.{name}")
+        for name, question in _that_apply(texts["quiz"], facts).items()
+    }
+    return resolved
+
+
+def fill(text: str, values: Mapping[str, Any]) -> str:
+    return _PLACEHOLDER.sub(lambda found: str(values.get(found[1], found[0])), text)
+
+
+@lru_cache(maxsize=256)
+def to_html(markdown: str) -> str:
+    return str(_MARKDOWN.render(markdown))
+
+
+def money(amount: Decimal, currency: str, words: Mapping[str, str]) -> str:
+    """At least two decimals, and more for a rate. `words` is the section [common]."""
+    whole, _, part = f"{amount:f}".partition(".")
+    number = whole + words["decimal_mark"] + part.rstrip("0").ljust(2, "0")
+    return fill(words["money"], {"currency": currency, "amount": number})
+
+
+def _layers(treatment: Treatment, study: Path | None) -> dict[str, Any]:
+    """The app's paragraphs and questions come first, then its game's, then the common ones."""
+    texts: dict[str, Any] = {}
+    for name in dict.fromkeys([treatment.game.app, treatment.game.name, "common"]):
+        for section, entries in text_file(name, study).items():
+            for key, entry in entries.items():
+                # An entry that replaces a common one takes its place in the order.
+                known = texts.setdefault(section, {})
+                known[key] = known.pop(key, entry)
+    return texts
+
+
+def _facts(design: Design, treatment: Treatment, texts: Mapping[str, Any]) -> dict[str, Any]:
+    game = treatment.game
+    amounts = {
+        "prize": treatment.prize,
+        "point_value": treatment.point_value,
+        "show_up_fee": design.show_up_fee,
+        "waiting_pay": design.waiting_pay,
+    }
+    paid_by_score = game.points_paid(game.rules.start(), 0) is not None
+    one_table = treatment.group_size == treatment.people_per_game
+    facts = {
+        **game.facts(),
+        **{name: money(value, design.currency, texts["common"]) for name, value in amounts.items()},
+        "currency": design.currency,
+        "platform": design.platform,
+        "treatment": treatment.label,
+        "players": game.rules.players,
+        "rivals": game.rules.players - 1,
+        "opponent": treatment.opponent if game.rules.players > 1 else "nobody",
+        "partners": "fixed" if one_table else treatment.partners,
+        "games": treatment.games,
+        "practice_games": treatment.practice_games,
+        "practice": treatment.practice_games > 0,
+        "paid_for": "score" if paid_by_score else "winning",
+        "paid_games": treatment.paid_games or treatment.games,
+        "all_paid": treatment.paid_games in (0, treatment.games),
+        "paid_waiting": design.waiting_pay > 0,
+        "clock": design.turn_seconds > 0,
+        "turn_seconds": design.turn_seconds,
+        "max_timeouts": design.max_timeouts,
+        "quiz_tries": design.quiz_tries,
+        "computer": treatment.computer,
+    }
+    style = texts["computer"].get(treatment.computer, texts["computer"]["other"])
+    return facts | {"computer_style": _filled(style, facts, "computer")}
+
+
+def _that_apply(entries: Mapping[str, Any], facts: Mapping[str, Any]) -> dict[str, Any]:
+    def holds(fact: str, wanted: Any) -> bool:
+        if fact not in facts:
+            raise unknown("fact in a text's `when`:", fact, facts)
+        return facts[fact] in (wanted if isinstance(wanted, list) else [wanted])
+
+    return {
+        name: entry
+        for name, entry in entries.items()
+        if entry["text"] and all(holds(*test) for test in entry.get("when", {}).items())
+    }
+
+
+def _question(question: Mapping[str, Any], facts: Mapping[str, Any], where: str) -> dict[str, Any]:
+    choices = question.get("choices", [])
+    answer = whole_number(_filled(str(question.get("answer", "")), facts, where))
+    if (
+        answer is None
+        or not isinstance(choices, list)
+        or (choices and not 0 < answer <= len(choices))
+    ):
+        raise InputError(
+            f"{where} needs an answer: a whole number, or the place of the right one in `choices`."
+        )
+    return {
+        "text": _filled(question["text"], facts, where),
+        "choices": [_filled(str(choice), facts, where) for choice in choices],
+        "answer": answer,
+        "explanation": _filled(str(question.get("explanation", "")), facts, where),
+    }
+
+
+def _filled(text: str, facts: Mapping[str, Any], where: str, default: str = "") -> str:
+    known = {*facts, *_PLACEHOLDER.findall(default)}
+    for name in _PLACEHOLDER.findall(text):
+        if name not in known:
+            raise unknown(f"placeholder in the text {where}:", name, sorted(known))
+    return fill(text, facts)

@@ -1,0 +1,1 @@
+"""Where the lab meets oTree and the browser: pages, sockets and entry links."""

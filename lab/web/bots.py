@@ -1,0 +1,58 @@
+"""For `otree test`: bots cannot open sockets, so they play the live match in the process."""
+
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+from otree.api import Bot, Submission
+
+from lab.live import lobby, match
+from lab.live.session import LiveSession
+from lab.record.subject import Stage, Subject
+from lab.web.otree_internals import is_on
+from lab.web.pages import LivePage, visiting
+
+_LONGEST_PLAY = 100_000
+
+
+def game_bot(page: type[LivePage]) -> type[Any]:
+    """The PlayerBot of a game app."""
+
+    class PlayerBot(Bot):
+        def play_round(self) -> Iterator[Any]:
+            # An earlier bot may have played this one's games, so the page decides, not the stage.
+            if is_on(self.participant, page):
+                play_on(self.player)
+                yield Submission(page, check_html=False)
+
+    return PlayerBot
+
+
+def play_on(player: Any) -> None:
+    """Plays for everyone who is at the bot's stage, until the bot is past it."""
+    with visiting(player) as (live, bot):
+        stages = (Stage.PRACTICE,) if bot.stage == Stage.PRACTICE else (Stage.LOBBY, Stage.GAMES)
+        chance = Random(bot.code)
+        for _ in range(_LONGEST_PLAY):
+            if bot.stage not in stages:
+                return
+            peers = [bot] if bot.stage == Stage.PRACTICE else live.state.subjects.values()
+            for subject in [peer for peer in peers if peer.stage in stages]:
+                _act(live, subject, chance)
+            # Bots need no pause to follow a computer's dice.
+            live.clock.now += live.design.computer_seconds
+            lobby.tick(live)
+            match.tick(live)
+            live.computers.wait()
+        raise AssertionError("The bots' games did not end.")
+
+
+def _act(live: LiveSession, subject: Subject, chance: Random) -> None:
+    live.hear(subject)
+    game = subject.game
+    if subject.between_games:
+        match.ready(live, subject, subject.games_begun)
+    elif game and (seat := game.seats.index(subject.code)) in game.awaited:
+        seen = game.rules.seen_by(game.state, seat)
+        move = game.settings.computer("random")(seen, seat, chance)
+        match.move(live, subject, game.id, game.moves_by_seat[seat], move)

@@ -1,0 +1,75 @@
+"""The server's outermost layer: it starts the clock, and stands between a request and oTree."""
+
+import asyncio
+import logging
+
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from lab.live.limits import LARGEST_REQUEST
+from lab.record.store import StoreError
+from lab.web import notices
+from lab.web.runtime import hall
+from lab.web.sockets import switchboard
+
+logger = logging.getLogger("jrg")
+
+_SUBJECTS_PATHS = ("/p/", "/enter/", "/InitializeParticipant/", "/join/", "/room/")
+
+
+class Gateway:
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            await self._request(scope, receive, send)
+        elif scope["type"] == "lifespan":
+            clock = asyncio.create_task(switchboard().keep_time())
+            try:
+                await self.app(scope, receive, send)
+            finally:
+                clock.cancel()
+                hall().computers.close()
+        else:
+            await self.app(scope, receive, send)
+
+    async def _request(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # oTree reads a body while it holds the lock on all pages, so a slow sender would stop them.
+        body, more = bytearray(), True
+        while more:
+            message = await receive()
+            if message["type"] != "http.request":
+                return
+            body += message.get("body", b"")
+            more = message.get("more_body", False)
+            if len(body) > LARGEST_REQUEST:
+                refusal = f"A request may hold at most {LARGEST_REQUEST:,} bytes."
+                await PlainTextResponse(refusal, 413)(scope, receive, send)
+                return
+        unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        if scope["path"].startswith(_SUBJECTS_PATHS):
+            await self._subjects_request(scope, replay, send)
+        else:
+            await self.app(scope, replay, send)
+
+    async def _subjects_request(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Whatever fails, a subject gets a page that tries again, and never a bare error."""
+        reply: list[Message] = []
+
+        async def hold(message: Message) -> None:
+            reply.append(message)
+
+        try:
+            await self.app(scope, receive, hold)
+        except Exception as error:
+            if not isinstance(error, StoreError):
+                logger.exception("A subject's page failed.")
+            await notices.try_again()(scope, receive, send)
+        else:
+            for message in reply:
+                await send(message)

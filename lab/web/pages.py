@@ -1,0 +1,127 @@
+"""The pages that the apps build on. Which one a person sees follows from the record."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from starlette.responses import RedirectResponse, Response
+
+from lab import platforms
+from lab.live.session import LiveSession
+from lab.live.views import BOARDS, BoardView
+from lab.record.subject import Stage, Subject
+from lab.texts import to_html
+from lab.web import entry, notices
+from lab.web import otree_internals as otree
+from lab.web.escaping import escaped, json_attribute
+from lab.web.runtime import hall
+
+
+@contextmanager
+def visiting(player: Any) -> Iterator[tuple[LiveSession, Subject]]:
+    """The player's session and self. What the block records is stored when it ends."""
+    session, participant = player.session.code, player.participant.code
+    with hall().stored():
+        live = hall().session(session)
+        yield live, live.state.subjects[participant]
+
+
+class SubjectPage(otree.GuardedPage):
+    """Its template gets the subject's texts as `t`, and whatever `show` returns."""
+
+    stages: tuple[Stage, ...] = ()
+
+    @classmethod
+    def is_due(cls, live: LiveSession, subject: Subject) -> bool:
+        return subject.stage in cls.stages
+
+    @classmethod
+    def show(cls, live: LiveSession, subject: Subject) -> dict[str, Any]:
+        """The template's variables, which must be escaped."""
+        return {}
+
+    @classmethod
+    def take(cls, live: LiveSession, subject: Subject, form: Mapping[str, str]) -> None:
+        """Acts on the posted form. The page is left once it is no longer due."""
+
+    @classmethod
+    def is_displayed(cls, player: Any) -> bool:
+        with visiting(player) as (live, subject):
+            return cls.is_due(live, subject)
+
+    @classmethod
+    def vars_for_template(cls, player: Any) -> dict[str, Any]:
+        with visiting(player) as (live, subject):
+            texts = live.state.texts_for(subject)
+            words = {name: section for name, section in texts.items() if name != "quiz"}
+            shared = {"t": escaped(words), "instructions": to_html(texts["instructions"])}
+            return shared | cls.show(live, subject)
+
+    @classmethod
+    def submit(cls, player: Any, form: Mapping[str, str]) -> bool:
+        with visiting(player) as (live, subject):
+            cls.take(live, subject, form)
+            return not cls.is_due(live, subject)
+
+    @classmethod
+    def intercept(cls, player: Any) -> Response | None:
+        """Admits a person who came by one of oTree's own links."""
+        participant = player.participant
+        code, label = participant.code, participant.label or ""
+        live = hall().session(player.session.code)
+        with hall().stored():
+            if code in live.state.subjects:
+                return None
+            refusal = _refusal(live, label)
+            if refusal is None:
+                entry.admit(live, code, label, "", otree.is_bot(participant))
+        if refusal is not None:
+            otree.free_slot(participant)
+        return refusal
+
+
+class LivePage(SubjectPage):
+    """The one page of the lobby and all games. The socket does the rest."""
+
+    template_name = "lab/Live.html"
+
+    @classmethod
+    def show(cls, live: LiveSession, subject: Subject) -> dict[str, Any]:
+        texts, app = live.state.texts_for(subject), subject.treatment.game.app
+        setup = {
+            "socket": f"/jrg/play/{live.state.code}/{subject.code}",
+            "board": f"/static/{app}/board.js",
+            "stages": cls.stages,
+            "invite": entry.entry_path(live) if live.design.platform == "friends" else None,
+            "texts": {name: texts[name] for name in ("lobby", "game", "board")},
+        }
+        title = texts["game"]["practice_title" if Stage.PRACTICE in cls.stages else "title"]
+        return {"setup": json_attribute(setup), "app": app, "title": escaped(title)}
+
+
+class GamePage(LivePage):
+    """A game app's page. The app gives `board`, its view of the game, as a static method."""
+
+    stages = (Stage.LOBBY, Stage.GAMES)
+    board: BoardView
+
+    def __init_subclass__(cls) -> None:
+        BOARDS[cls._app()] = cls.board
+
+    @classmethod
+    def is_due(cls, live: LiveSession, subject: Subject) -> bool:
+        return subject.stage in cls.stages and subject.treatment.game.app == cls._app()
+
+    @classmethod
+    def _app(cls) -> str:
+        return cls.__module__.partition(".")[0]
+
+
+def _refusal(live: LiveSession, label: str) -> Response | None:
+    texts = live.state.texts_for(None)
+    if live.design.online and label:
+        if not platforms.is_id(label):
+            return notices.notice("bad_link", 400, texts)
+        if earlier := entry.earlier_participation(live, label):
+            return RedirectResponse(otree.start_url(earlier[1]), 302)
+    return notices.notice("full", 200, texts) if live.state.closed else None
