@@ -62,7 +62,7 @@ class Outlook:
 
     def action_values(self, scores: Sequence[int], turn_total: int = 0) -> dict[str, float]:
         """The mover's chance of winning after each legal move."""
-        self._check_position(scores, turn_total)
+        check_position(self.race, scores, turn_total)
         if self.race.method == "commit":
             return _by_dice(self.dice_values([scores])[0])
         hold, roll = (float(values[0, turn_total]) for values in self.turn_values([scores]))
@@ -70,7 +70,7 @@ class Outlook:
 
     def policy(self, scores: Sequence[int], turn_total: int = 0) -> dict[str, float]:
         """The moves that are played here, each with its probability."""
-        self._check_position(scores, turn_total)
+        check_position(self.race, scores, turn_total)
         chances = self.strategy([scores])[0]
         if self.race.method == "commit":
             moves = _by_dice(chances)
@@ -84,24 +84,32 @@ class Outlook:
 
     def _rows(self, scores: ArrayLike) -> Ints:
         """For each position, the table's row for the state that follows a bust."""
-        players, goal = self.race.players, self.race.goal
-        given = np.asarray(scores)
-        if given.shape == (0,):
-            given = given.reshape(0, players)
-        if given.ndim != 2 or given.shape[1] != players:
-            raise InputError(f"A position needs {players} scores, one for each player.")
-        if given.size and (given.dtype.kind not in "iu" or given.min() < 0 or given.max() >= goal):
-            raise InputError(f"Scores must be whole numbers from 0 to {goal - 1}.")
-        places = goal ** (-np.arange(players) % players)
-        return given.astype(np.int64, copy=False) @ places
+        players = self.race.players
+        return _positions(self.race, scores) @ self.race.goal ** (-np.arange(players) % players)
 
-    def _check_position(self, scores: Sequence[int], turn_total: int) -> None:
-        self._rows([scores])
-        most = 0 if self.race.method == "commit" else self.race.goal - 1 - scores[0]
-        if not isinstance(turn_total, Integral) or not 0 <= turn_total <= most:
-            reason = "more would have won" if most else "no points can be at stake here"
-            allowed = f"a whole number from 0 to {most}" if most else "0"
-            raise InputError(f"The turn total must be {allowed}, not {turn_total}: {reason}.")
+
+def check_position(race: Race, scores: Sequence[int], turn_total: int) -> None:
+    """Raises InputError unless a player could be about to move here."""
+    _positions(race, [scores])
+    if race.method == "commit" and turn_total != 0:
+        raise InputError(f"A player who commits has no turn total: give 0, not {turn_total}.")
+    most = race.goal - 1 - scores[0]
+    if not isinstance(turn_total, Integral) or not 0 <= turn_total <= most:
+        raise InputError(
+            f"On {scores[0]} points of {race.goal}, the turn total must be a whole number "
+            f"from 0 to {most}, not {turn_total}."
+        )
+
+
+def _positions(race: Race, scores: ArrayLike) -> Ints:
+    given = np.asarray(scores)
+    if given.shape == (0,):
+        given = given.reshape(0, race.players)
+    if given.ndim != 2 or given.shape[1] != race.players:
+        raise InputError(f"A position needs {race.players} scores, one for each player.")
+    if given.size and (given.dtype.kind not in "iu" or given.min() < 0 or given.max() >= race.goal):
+        raise InputError(f"To {race.goal}, scores must be whole numbers from 0 to {race.goal - 1}.")
+    return given.astype(np.int64, copy=False)
 
 
 def _by_dice(values: Floats) -> dict[str, float]:

@@ -1,0 +1,143 @@
+"""The work of `benchmarks/solver.py`. It exits with status 1 if a target is missed."""
+
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from time import perf_counter
+from typing import Annotated
+
+import numpy as np
+import typer
+from numba import njit
+
+from solver import Race, solve
+from solver.race.equilibrium import WINDOW, find_equilibrium
+from solver.race.solving import TOLERANCE
+
+PAIR, TRIO, FOUR, TRIO_COMMIT = Race(2, 100), Race(3, 60), Race(4, 60), Race(3, 60, "commit")
+CERTIFIED = (
+    [Race(2, 500)],
+    [Race(3, goal) for goal in range(1, 101)],
+    [TRIO_COMMIT],
+    [Race(4, 30, "commit")],
+    [Race(5, 30)],
+    [FOUR],
+    [Race(4, 100)],
+)
+MOST_GB = 6
+
+
+def main(
+    yardstick: Annotated[
+        Path | None,
+        typer.Option(
+            exists=True,
+            dir_okay=False,
+            help="A compiled program of the paper's Appendix 1. Given a goal, it solves three "
+            "players and prints its seconds first.",
+        ),
+    ] = None,
+    repeats: Annotated[int, typer.Option(min=1, help="Each time is the best of so many.")] = 3,
+    certify: Annotated[bool, typer.Option(help="Certify the large designs instead.")] = False,
+    window: Annotated[bool, typer.Option(help="Check the search's window instead.")] = False,
+) -> None:
+    checks = _certificates() if certify else _windows() if window else _speeds(yardstick, repeats)
+    missed = False
+    for met, line in checks:
+        print("met   " if met else "MISSED", line, flush=True)
+        missed |= not met
+    raise typer.Exit(missed)
+
+
+@njit
+def value_iteration(goal: int) -> float:
+    """Neller and Presser's method for two players: iterate each layer of the score sum to 1e-9."""
+    win = np.zeros((goal, goal, goal + 6))
+    for own in range(goal):
+        win[own, :, goal - own :] = 1
+    for layer in range(2 * goal - 2, -1, -1):
+        change = 1.0
+        while change > 1e-9:
+            change = 0.0
+            for own in range(max(0, layer - goal + 1), min(layer, goal - 1) + 1):
+                rival = layer - own
+                for total in range(goal - own - 1, -1, -1):
+                    roll = 1 - win[rival, own, 0]
+                    for face in range(2, 7):
+                        roll += win[own, rival, total + face]
+                    value = max(roll / 6, 1 - win[rival, own + total, 0]) if total else roll / 6
+                    change = max(change, abs(value - win[own, rival, total]))
+                    win[own, rival, total] = value
+    return float(win[0, 0, 0])
+
+
+def _baseline_seconds() -> float:
+    began = perf_counter()
+    value_iteration(PAIR.goal)
+    return perf_counter() - began
+
+
+def _paper_seconds(yardstick: Path) -> float:
+    printed = subprocess.check_output([yardstick.resolve(), str(TRIO.goal)], text=True)
+    return float(printed.split()[0])
+
+
+def _speeds(yardstick: Path | None, repeats: int) -> Iterator[tuple[bool, str]]:
+    def best(name: str, seconds: Callable[[], float], times: int) -> float:
+        least = min(seconds() for _ in range(times))
+        print(f"{least:10.4f} s  {name}", flush=True)
+        return least
+
+    def ours(race: Race, times: int) -> float:
+        # The same figure as `Solution.seconds`, without waiting for the certificate.
+        return best(_name(race), lambda: find_equilibrium(race).seconds, times)
+
+    gap = abs(value_iteration(PAIR.goal) - solve(PAIR, cache=False).start[0])
+    baseline = best("value iteration by layers, 2 players to 100", _baseline_seconds, 5 * repeats)
+    pair, trio, commit = (ours(race, 5 * repeats) for race in (PAIR, TRIO, TRIO_COMMIT))
+    yield gap < 1e-7, f"value iteration agrees to {gap:.1e}"
+    yield baseline / pair >= 10, f"2 players: {baseline / pair:.1f} times as fast (target 10)"
+    yield commit / trio <= 5, f"commit: {commit / trio:.2f} times free roll's time (at most 5)"
+    if yardstick:
+        paper = best("the yardstick, 3 players to 60", lambda: _paper_seconds(yardstick), repeats)
+        four = ours(FOUR, repeats)
+        yield paper / trio >= 50, f"3 players: {paper / trio:.0f} times as fast (target 50)"
+        yield four / paper <= 2.4, f"4 players: {four / paper:.2f} times its time (at most 2.4)"
+
+
+def _certificates() -> Iterator[tuple[bool, str]]:
+    for races in CERTIFIED:
+        worst, began = 0.0, perf_counter()
+        for race in races:
+            solution = solve(race, cache=False)
+            worst = max(worst, solution.exploitability)
+        yield (
+            worst <= TOLERANCE,
+            f"{_name(race)}{' and every lower goal' * (len(races) > 1)}: exploitability "
+            f"{worst:.1e}, search {solution.seconds:.2f} s, in all {perf_counter() - began:.1f} s, "
+            f"{len(solution.mixes)} mixed, {len(solution.counts)} flagged, start {solution.start}",
+        )
+        del solution
+    peak = _peak_bytes() / 1e9
+    yield peak < MOST_GB, f"peak memory {peak:.2f} GB (under {MOST_GB})"
+
+
+def _windows() -> Iterator[tuple[bool, str]]:
+    for race in (Race(3, 100), Race(3, 100, "commit"), FOUR):
+        usual, wide = (find_equilibrium(race, window=w).counts for w in (WINDOW, 4 * WINDOW))
+        yield usual == wide, f"{_name(race)}: {len(usual)} flagged; 4 times as wide, {len(wide)}"
+
+
+def _peak_bytes() -> int:
+    if sys.platform == "win32":
+        import psutil
+
+        return int(psutil.Process().memory_info().peak_wset)
+    from resource import RUSAGE_SELF, getrusage
+
+    return getrusage(RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def _name(race: Race) -> str:
+    return f"{race.method}, {race.players} players to {race.goal}"
