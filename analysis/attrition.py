@@ -1,10 +1,10 @@
 """Who was assigned, who finished, and which moves were left out."""
 
 import pandas as pd
-from scipy.stats import binomtest, chi2_contingency
 
-from analysis.logs import CLOCK, COMPUTER, COUNTED, INTERRUPTED, PRACTICE, REASONS
+from analysis.logs import COMPUTER, COUNTED, PRACTICE, REASONS
 from analysis.report import Section, Table
+from analysis.report.document import shown
 from analysis.rows import count
 from design.outcome import Outcome
 
@@ -13,6 +13,8 @@ _ENDINGS = [outcome.value for outcome in Outcome if outcome != Outcome.DECLINED]
 
 def attrition(people: pd.DataFrame) -> pd.DataFrame:
     """For each treatment, how those assigned to it ended. The interval is Wilson's."""
+    from scipy.stats import binomtest  # Slow to load, and most logs come without this table.
+
     assigned = people[people["treatment"] != ""]
     table = pd.crosstab(assigned["treatment"], assigned["outcome"])
     sizes = table.sum(axis=1)
@@ -56,17 +58,24 @@ def exclusion_counts(log: pd.DataFrame, reasons: pd.Series) -> pd.DataFrame:
 def sample_section(
     log: pd.DataFrame, reasons: pd.Series, people: pd.DataFrame | None, *more: str | Table
 ) -> Section:
-    exclusions = Table(
+    counts = exclusion_counts(log, reasons)
+    played = ["people", "games", "games_interrupted"]
+    games = Table(
+        "games",
+        "People and games, outside practice",
+        counts[["treatment", *played]],
+        "A game is interrupted if the clock, or a computer standing in, moved for a person. A game "
+        "against a computer by design is not.",
+        headings={"games_interrupted": "Interrupted games"},
+    )
+    moves = Table(
         "exclusions",
         "Moves left out, by reason",
-        exclusion_counts(log, reasons),
-        "Each move is listed under the first reason that applies. A game is interrupted if the "
-        "clock or a computer standing in moved for a person. A game against a computer by design "
-        "is not.",
-        headings={COMPUTER: "By a computer", CLOCK: "By the clock"}
-        | {"games_interrupted": "Interrupted games", INTERRUPTED: "In interrupted games"},
+        counts.drop(columns=played),
+        "Each move is listed under the first reason that applies.",
+        headings=REASONS,
     )
-    return Section("Who and what was counted", [*_attrition_blocks(people), exclusions, *more])
+    return Section("Who and what was counted", [*_attrition_blocks(people), games, moves, *more])
 
 
 def _attrition_blocks(people: pd.DataFrame | None) -> list[str | Table]:
@@ -83,12 +92,14 @@ def _attrition_blocks(people: pd.DataFrame | None) -> list[str | Table]:
 
 
 def _evenness(table: pd.DataFrame) -> str:
+    from scipy.stats import chi2_contingency
+
     completed = table[Outcome.COMPLETED.value]
     left = table["assigned"] - completed
     if len(table) < 2 or not completed.any() or not left.any():
         return ""
     p_value = chi2_contingency([completed, left]).pvalue
-    test = f"chi-squared test, taking people as independent, p = {p_value:.3f}"
+    test = f"chi-squared test, taking people as independent, p: {shown(p_value, 'p')}"
     if p_value < 0.05:
         return f"Completion differs between treatments ({test}), which can bias a contrast."
     return f"No difference in completion shows between treatments ({test})."

@@ -22,9 +22,9 @@ CLOCK: Final = "clock"
 INTERRUPTED: Final = "interrupted"
 REASONS: Final = {
     PRACTICE: "Practice",
-    COMPUTER: "Made by a computer",
-    CLOCK: "Made by the clock",
-    INTERRUPTED: "In a game where the clock or a stand-in moved",
+    COMPUTER: "By a computer",
+    CLOCK: "By the clock",
+    INTERRUPTED: "In interrupted games",
 }
 
 # Two games that share their labels and this many opening moves are no coincidence.

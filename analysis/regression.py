@@ -57,7 +57,7 @@ def columns_in(formula: str, columns: Sequence[str]) -> list[str]:
 def regression_table(number: int, formula: str, fit: pd.DataFrame) -> Table:
     """A researcher's own regression, for a report."""
     note = f"{fit['n'][0]:,} choices in {fit['clusters'][0]:,} clusters. Least squares."
-    formats = {"estimate": ".4g", "std_error": ".3g", "p_value": ".3f"}
+    formats = {"estimate": ".4g", "std_error": ".3g", "p_value": "p"}
     frame = fit.drop(columns=["n", "clusters"])
     return Table(f"regression_{number}", formula, frame, note, formats, {"p_value": "p"})
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from analysis.race.describe import FARTHEST, SITUATIONS
 from analysis.report.plots import BENCHMARK, COLOURS, band, by_treatment, label, legend
@@ -68,7 +68,7 @@ def fit(table: pd.DataFrame, figure: Figure) -> None:
         axes.plot("distance", "logit", data=near, color=_PINK, linestyle="--", label="Logit")
         axes.plot("distance", "observed", "o", data=near, color="#222222", ms=3, label="Observed")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+        axes.yaxis.set_major_formatter(_percent)
 
 
 def situations(table: pd.DataFrame, figure: Figure) -> None:
@@ -80,7 +80,7 @@ def situations(table: pd.DataFrame, figure: Figure) -> None:
         axes.set_yticks(range(len(SITUATIONS)), [name.capitalize() for name in SITUATIONS])
         axes.set(xlim=(0, _top(table)), ylim=(len(SITUATIONS) - 0.5, -0.5))
         axes.xaxis.set_major_locator(MaxNLocator(5))
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.xaxis.set_major_formatter(_percent)
 
 
 def learning(table: pd.DataFrame, figure: Figure) -> None:
@@ -89,7 +89,7 @@ def learning(table: pd.DataFrame, figure: Figure) -> None:
             band(axes, rows, "game_number", column, color=colour, label=name)
         axes.set_ylim(0, _top(table))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(_percent)
 
 
 def subjects(table: pd.DataFrame, figure: Figure) -> None:
@@ -114,9 +114,13 @@ def _enough(rows: pd.DataFrame, size: str) -> pd.DataFrame:
 
 def _shares(axes: Axes) -> None:
     axes.set_ylim(-0.03, 1.03)
-    axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    axes.yaxis.set_major_formatter(_percent)
 
 
 def _top(table: pd.DataFrame) -> float:
     highest = table.filter(regex="^too_").max(axis=None)
     return float(np.clip(1.05 * highest, 0.05, 1))
+
+
+def _percent(share: float, _: object) -> str:
+    return f"{100 * share:.4g}%"

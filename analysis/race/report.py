@@ -65,6 +65,15 @@ def _with_bounds(frame: pd.DataFrame, *names: str) -> pd.DataFrame:
     return frame[[column for column in columns if column in frame]]
 
 
+def _with_names(contrasts: pd.DataFrame) -> pd.DataFrame:
+    """With the more cautious treatment's own label for "first" or "second"."""
+    named = {
+        column: [row.get(row[column], "not shown") for row in contrasts.to_dict("records")]
+        for column in ("verdict", "interior_verdict")
+    }
+    return contrasts.assign(**named)
+
+
 def _verdicts(results: "Results", inference: Inference) -> Iterator[Block]:
     yield (
         "Shortfall is how many points short of the equilibrium subjects aim; a die counts as four "
@@ -89,7 +98,7 @@ def _verdicts(results: "Results", inference: Inference) -> Iterator[Block]:
     yield Table(
         "contrasts",
         "Contrasts: the first treatment minus the second",
-        _with_bounds(results.contrasts, *names),
+        _with_bounds(_with_names(results.contrasts), *names),
         "The methods meet different positions. Where the equilibrium never holds, one can err only "
         "toward caution. Interior turns are those in which one can err both ways.",
         headings={"verdict": "More cautious", "interior_verdict": "More cautious, interior"},
@@ -129,7 +138,7 @@ def _models(results: "Results", inference: Inference) -> Iterator[Block]:
         compared.replace({"better": _MODELS, "basis": _MODELS}),
         "p is from a clustered Vuong test of equal fit. The logit's share is that of the subjects "
         "it would describe, were they of both kinds.",
-        formats={"p_value": ".3f", "logit_share": ".0%", "log_likelihood_ratio": ",.1f"},
+        formats={"p_value": "p", "logit_share": ".0%", "log_likelihood_ratio": ",.1f"},
         headings={"p_value": "p", "basis": "Bias comes from", "logit_share": "Logit's share"},
     )
     for method, rows in inference.fit_check.groupby("method"):

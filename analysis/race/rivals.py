@@ -101,7 +101,9 @@ def _rising_rate(choices: pd.DataFrame, distances: Ints) -> Floats:
 
 
 def _dice_plan(race: Race, choices: pd.DataFrame) -> Plan:
-    return _beside_best(race, choices["distance"].value_counts(normalize=True).to_dict())
+    """At the fewest and the most dice, a wish to go further cannot show."""
+    telling = choices[choices["interior"]] if choices["interior"].any() else choices
+    return _beside_best(race, telling["distance"].value_counts(normalize=True).to_dict())
 
 
 def _beside_best(race: Race, shares: Mapping[int, float]) -> Plan:

@@ -78,7 +78,8 @@ def circumstances(choices: pd.DataFrame) -> Iterator[Block]:
     )
     if choices["game_number"].nunique() > 1:
         by_game = describe.errors(choices, ["treatment", "game_number"])
-        yield plotted("learning", "Errors over the games", by_game, figures.learning)
+        note = "Where the log has no game_number, games go in the order of their labels."
+        yield plotted("learning", "Errors over the games", by_game, figures.learning, note)
     yield Table(
         "standard_regressions",
         "What changes with experience, a lead and a bust",

@@ -32,15 +32,22 @@ def replies(table: pd.DataFrame) -> Iterator[str]:
             f"subjects. Equilibrium play would win {row.equilibrium:.1%} against them, and the "
             f"best reply {row.best_reply:.1%}."
         )
-        if pd.notna(row.reply_shortfall):
-            size = f"{abs(row.reply_shortfall):.1f} points"
-            if row.reply_shortfall >= _CLEAR_SHIFT:
-                text += f" Some caution is a best reply: it aims {size} short of the equilibrium."
-            elif row.reply_shortfall <= -_CLEAR_SHIFT:
-                text += f" Caution is no best reply: that aims {size} beyond the equilibrium."
-            else:
-                text += " Caution is no best reply: that aims within half a point of equilibrium."
-        yield text
+        yield " ".join([text, *_best_reply(row.reply_shortfall), *_cost(row.cost_of_bias)])
+
+
+def _best_reply(shortfall: float) -> Iterator[str]:
+    if shortfall >= _CLEAR_SHIFT:
+        yield f"Some caution pays: that reply aims {shortfall:.1f} points short, on average."
+    elif shortfall <= -_CLEAR_SHIFT:
+        yield f"Stopping early does not pay: that reply aims {-shortfall:.1f} points further."
+    elif pd.notna(shortfall):
+        yield "Stopping early does not pay: that reply aims within half a point of the equilibrium."
+
+
+def _cost(cost: float) -> Iterator[str]:
+    if abs(cost) >= 0.0005:
+        verb = "costs" if cost > 0 else "gains"
+        yield f"The estimated bias alone {verb} {100 * abs(cost):.1f} wins in 100 games."
 
 
 def _treatment(result: TreatmentInference) -> str:

@@ -24,7 +24,7 @@ class Table:
     """Columns x, x_low and x_high are shown together, as an estimate with its interval."""
     note: str = ""
     formats: Mapping[str, str] = field(default_factory=dict)
-    """Format specifications by column. Fractions have two decimals otherwise."""
+    """Format specifications by column, or "p" for a p-value. The default is two decimals."""
     headings: Mapping[str, str] = field(default_factory=dict)
 
     @property
@@ -105,5 +105,7 @@ def shown(value: Any, style: str = "") -> str:
         return "–"
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if style == "p":
+        return "<0.001" if value < 0.001 else f"{value:.3f}"
     text = format(value, style or ("," if isinstance(value, int) else ",.2f"))
     return (text.lstrip("+-") if not text.strip("+-0.%") else text).replace("-", "−")

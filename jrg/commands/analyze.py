@@ -66,18 +66,25 @@ def show(analysis: "Analysis") -> None:
             stdout.print(f"\n{_printable(finding)}", soft_wrap=False)
         own = [table for table in report.tables if table.name.startswith("regression_")]
         for table in [*report.tables[:1], *own]:
-            stdout.print("", _for_terminal(table), soft_wrap=False)
+            stdout.print()
+            stdout.print(_for_terminal(table), soft_wrap=False)
         for warning in report.warnings:
             stderr.print(_printable(f"Warning: {warning}"))
 
 
 def _for_terminal(table: "Table") -> TerminalTable:
     shown = TerminalTable(
-        title=_printable(table.title), title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False
+        title=_printable(table.title),
+        title_justify="left",
+        box=box.SIMPLE_HEAD,
+        padding=(0, 1, 0, 0),
+        show_edge=False,
     )
     for name in table.columns:
         side: JustifyMethod = "right" if table.is_numeric(name) else "left"
-        shown.add_column(table.heading(name), justify=side, overflow="fold")
+        shown.add_column(
+            table.heading(name), justify=side, overflow="fold", no_wrap=side == "right"
+        )
     for row in table.rows():
         shown.add_row(*("\n".join(map(_printable, cell)).strip() for cell in row))
     return shown

@@ -1,0 +1,155 @@
+import json
+import re
+import runpy
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from analysis import measure_bias, read_log
+from analysis.people import PARTICIPANTS, QUIZ
+from analysis.race.codebook import DECISIONS
+from analysis.race.scoring import DERIVED, SCORED
+from analysis.report import Report, Section, Table
+from analysis.report.files import write_report
+from jrg.cli import build
+from tests.analysis.exported import HOSTILE, export
+from tests.analysis.race.played import play, saved, table
+
+ROOT = Path(__file__).parents[2]
+
+
+def analyze(*arguments):
+    result = CliRunner().invoke(build("analyze"), ["analyze", *map(str, arguments)])
+    if result.exception:
+        raise result.exception
+    return result.stdout
+
+
+def as_json(*arguments):
+    return json.loads(analyze(*arguments, "--json"), parse_constant=pytest.fail)
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    return export(tmp_path_factory.mktemp("analyze") / "export")
+
+
+@pytest.fixture(scope="module")
+def out(study):
+    return study.parent / "report"
+
+
+@pytest.fixture(scope="module")
+def result(study, out):
+    return as_json(study, "--out", out, "--formula", "loss ~ survey_age")
+
+
+def test_the_json_has_the_promised_keys(result, study):
+    free, commit = result["treatments"]
+    moves = pd.read_csv(study / "decisions.csv")
+    assert (free["treatment"], free["subjects"], free["too_bold"]) == (HOSTILE, 8, 0)
+    assert commit["choices"] == (moves["action"] == "commit").sum()
+    assert free["too_cautious"] > 0 and free["win_probability_lost"] > 0
+    assert free["verdict"] == "cautious" and free["flagged_choices"] == 0
+    assert set(free["bias"]) == set(free["shortfall"]) == {"estimate", "low", "high"}
+    (contrast,) = result["contrasts"]
+    assert contrast["treatments"] == [HOSTILE, "commit"] and contrast["verdict"] == "first"
+    difference = free["shortfall"]["estimate"] - commit["shortfall"]["estimate"]
+    assert contrast["shortfall"]["estimate"] == pytest.approx(difference)
+
+
+def test_attrition_exclusions_and_the_result_without_them(result, study):
+    assert [(row["assigned"], row["failed_quiz"]) for row in result["attrition"]] == [
+        (8, 0),
+        (9, 1),
+    ]
+    assert [row["games_interrupted"] for row in result["exclusions"]] == [1, 0]
+    left_out, kept = result["sensitivity"][:2]
+    everything = as_json(study, "--keep-interrupted")["treatments"][0]
+    assert everything["choices"] > result["treatments"][0]["choices"]
+    assert left_out["bias"] == result["treatments"][0]["bias"]["estimate"] != kept["bias"]
+    assert kept["bias"] == pytest.approx(everything["bias"]["estimate"])
+
+
+def test_a_formula_can_use_the_survey(result):
+    terms = result["regressions"][0]["terms"]
+    assert [term["term"] for term in terms] == ["Intercept", "survey_age"]
+
+
+def test_the_page_stands_alone_and_shows_labels_as_text(result, out, browser):
+    page, requests = browser.new_page(viewport={"width": 375, "height": 800}), []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto((out / "report.html").as_uri())
+    assert [url for url in requests if not url.startswith("data:")] == [page.url]
+    assert f"In “{HOSTILE}”, subjects are cautious" in page.inner_text(".findings")
+    assert "Simulated subjects" in page.inner_text(".notice")
+    assert page.locator("script").count() == 0
+    drawn = page.evaluate("[...document.images].filter(image => image.naturalWidth).length")
+    assert drawn == len(list(out.glob("figures/*.pdf"))) >= 8
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+def test_labels_stay_text_in_latex_and_spreadsheets(result, out):
+    latex = (out / "tables" / "treatments.tex").read_text("utf-8")
+    assert r"\$\textbackslash{}bad\{\&\$ \_\%" in latex and "simulated subjects" in latex
+    rows = [line for line in latex.splitlines() if line.endswith(r" \\")]
+    assert {len(re.findall(r"(?<!\\)&", row)) for row in rows} == {6}
+    for path in out.rglob("*.csv"):
+        assert not re.search(r'(^|,)"?=', path.read_text("utf-8"), re.MULTILINE), path
+
+
+def test_stata_gets_the_scored_decisions_with_labels(result, out):
+    with pd.read_stata(out / "data" / "scored_decisions.dta", iterator=True) as reader:
+        labels, data = reader.variable_labels(), reader.read()
+    assert labels["too_bold"] == SCORED.find("too_bold").meaning
+    counted = data[(data["counted"] == 1) & (data["treatment"] == HOSTILE)]
+    assert counted["loss"].sum() == pytest.approx(result["treatments"][0]["win_probability_lost"])
+    assert set(counted["action"]) == {"roll", "hold"}
+
+
+def test_the_terminal_gets_the_verdicts(study):
+    shown = " ".join(analyze(study).split())
+    assert "(simulated subjects)" in shown and "subjects are cautious" in shown
+
+
+@pytest.mark.parametrize(
+    "log",
+    [table(), table().head(1), table().assign(practice=1), play(groups=1, actor="computer")],
+    ids=["one turn", "no choice", "only practice", "only computers"],
+)
+def test_a_log_with_little_in_it_gets_a_report_and_no_verdict(log, tmp_path):
+    result = as_json(saved(log, tmp_path / "log.csv"), "--out", tmp_path)
+    assert all(t["verdict"] == "none" and t["bias"]["low"] is None for t in result["treatments"])
+    assert re.search("no verdict|no choices", (tmp_path / "report.html").read_text("utf-8"))
+
+
+def test_a_new_report_removes_only_the_old_one_s_files(tmp_path):
+    for name in ("old", "new"):
+        section = Section("", [Table(name, "", pd.DataFrame({"a": [1]}))])
+        write_report(Report("", [], [section]), tmp_path)
+        (tmp_path / "tables" / "mine.csv").touch()
+    assert {path.name for path in tmp_path.glob("*/*.csv")} == {"new.csv", "mine.csv"}
+
+
+def test_the_api_gives_the_command_s_numbers(result, study):
+    results = measure_bias(read_log(study))
+    assert list(results.treatments["bias"]) == [t["bias"]["estimate"] for t in result["treatments"]]
+    assert list(results.contrasts["second"]) == ["commit"]
+    assert len(results.subjects) == 16 and len(results.models) == 4
+
+
+def test_the_worked_example_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    example = runpy.run_path(str(ROOT / "examples" / "bias_or_noise.py"))
+    found = example["results"].treatments.set_index("treatment")
+    assert found["verdict"].to_dict() == {"biased": "cautious", "noisy": "none"}
+    assert found.loc["noisy", "shortfall_low"] > 0
+    assert (tmp_path / "report" / "report.html").exists()
+
+
+def test_the_manual_has_the_codebooks():
+    manual = (ROOT / "docs" / "data.md").read_text("utf-8")
+    derived = type(SCORED)("", "", DERIVED)
+    assert all(book.markdown() in manual for book in (DECISIONS, PARTICIPANTS, QUIZ, derived))
