@@ -8,8 +8,9 @@ from pydantic import Field, model_validator
 from design.fields import Whole
 from design.games.base import GameSettings
 from solver.bidding import Bidding, Board, Hex, TicTacToe
+from solver.bidding.board import QUIET_MOVES
 from solver.bidding.players import Computer, check_strategy
-from solver.bidding.rules import BiddingState, Turns
+from solver.bidding.rules import FORFEITS_TO_LOSE, BiddingState, Turns
 from solver.rules import Player
 
 BoardName = Literal["tic-tac-toe", "hex", "chess"]
@@ -55,6 +56,14 @@ class BiddingSettings(GameSettings):
 
     def thinks(self, strategy: str) -> bool:
         return strategy != "random"
+
+    def facts(self) -> dict[str, Any]:
+        return super().facts() | {
+            "first_chips": self.rules.chips[0],
+            "practice_size": self.for_practice().size,
+            "forfeits_to_lose": FORFEITS_TO_LOSE,
+            "quiet_moves": QUIET_MOVES,
+        }
 
     def for_practice(self) -> Self:
         return type(self)(**{**self.model_dump(), "size": min(self.size, PRACTICE_SIZE)})

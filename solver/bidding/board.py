@@ -7,6 +7,8 @@ Position = TypeVar("Position", bound=Hashable)
 
 SEATS: Final = (0, 1)
 DRAW: Final = SEATS
+QUIET_MOVES: Final = 50
+"""Where moves can be undone, as in chess, so many in a row without progress draw the game."""
 
 
 class Board(Protocol[Position]):

@@ -14,10 +14,9 @@ from typing import Final
 
 import chess
 
-from solver.bidding.board import DRAW, SEATS
+from solver.bidding.board import DRAW, QUIET_MOVES, SEATS
 from solver.errors import InputError
 
-QUIET_MOVES: Final = 50
 _COLOURS: Final = (chess.WHITE, chess.BLACK)
 # Either side may be in check, and the rules themselves drop castling rights that have lapsed.
 _HARMLESS: Final = (
@@ -54,6 +53,9 @@ class Chess:
     def squares(self, position: str) -> str:
         """The pieces by rows from a8 to h1: White's in capitals, and "." for none."""
         return "".join(str(chess.Board(position)).split())
+
+    def quiet_moves(self, position: str) -> int:
+        return int(chess.Board(position).halfmove_clock)
 
     def read(self, text: str) -> str:
         """A position from a FEN, whole or only its pieces."""

@@ -1,11 +1,15 @@
 """Logs of bidding games, played through the rules."""
 
+from dataclasses import dataclass
 from random import Random
 
 import pandas as pd
 
+from analysis.bidding.benchmark import judge_for
 from analysis.bidding.codebook import describe
 from design.games.bidding import BiddingSettings
+from solver.bidding import Bid, Bidding
+from solver.bidding.players import Computer
 from solver.rules import CHANCE
 from tests.solver.playthrough import play
 
@@ -39,3 +43,23 @@ def simulated(player, groups, games=1, treatment="", **settings):
         for state, seat, move, _ in play(game.rules, Random(f"{group}{number}"), player(game.rules))
         if seat != CHANCE
     )
+
+
+@dataclass(frozen=True)
+class SimulatedBidder:
+    """Bids the Richman bid plus `overbid`, give or take `noise`, both as shares of all chips.
+
+    It plays as the medium computer when it moves, when one move can win, and throughout chess.
+    """
+
+    rules: Bidding
+    overbid: float = 0.0
+    noise: float = 0.02
+
+    def __call__(self, state, seat, chance):
+        judge = judge_for(self.rules) if state.mover is None else None
+        outlook = judge.judge(state, seat).outlook if judge else None
+        if outlook is None or outlook.decisive:
+            return Computer(self.rules, "medium")(state, seat, chance)
+        chips = round(sum(state.piles) * chance.gauss(outlook.bid + self.overbid, self.noise))
+        return min(state.pile(seat), Bid(max(0, chips))).move

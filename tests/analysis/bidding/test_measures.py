@@ -7,10 +7,9 @@ import pytest
 from analysis.bidding.log import prepare
 from analysis.bidding.measures import measure_bidding
 from analysis.bidding.scoring import score
-from analysis.bidding.subjects import SimulatedBidder
 from analysis.pipeline import analyze_files
 from solver.bidding.players import Computer
-from tests.analysis.bidding.played import scripted, simulated
+from tests.analysis.bidding.played import SimulatedBidder, scripted, simulated
 
 JUST_ENOUGH = {"chips": 96, "extra_chips": 8}
 

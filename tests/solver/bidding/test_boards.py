@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from solver.bidding import DRAW, Hex, TicTacToe
-from solver.bidding.chess import QUIET_MOVES, Chess
+from solver.bidding.board import QUIET_MOVES
+from solver.bidding.chess import Chess
 from solver.errors import InputError
 
 CHESS = Chess()

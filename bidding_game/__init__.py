@@ -1,0 +1,40 @@
+"""Tic-tac-toe, Hex or chess, with a sealed auction or a toss for each move."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from otree.api import BaseConstants, BaseGroup, BasePlayer, BaseSubsession
+
+from bidding_game.view import bidding_board
+from lab.api import GamePage, decision_log
+
+doc = __doc__
+
+
+class C(BaseConstants):
+    NAME_IN_URL = "bidding_game"
+    PLAYERS_PER_GROUP = None
+    NUM_ROUNDS = 1
+
+
+class Subsession(BaseSubsession):
+    pass
+
+
+class Group(BaseGroup):
+    pass
+
+
+class Player(BasePlayer):
+    pass
+
+
+def custom_export(players: Sequence[Player]) -> Iterator[Sequence[Any]]:
+    return decision_log(players, __name__)
+
+
+class Play(GamePage):
+    board = staticmethod(bidding_board)
+
+
+page_sequence = [Play]
