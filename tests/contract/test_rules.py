@@ -1,7 +1,4 @@
-"""What the live match, the computer players and the audits rely on in every game's rules.
-
-A game is covered as soon as it is registered in design.games.GAMES, and so is each of its presets.
-"""
+"""What the live match, the computer players and the audits rely on in every game's rules."""
 
 import pickle
 from copy import deepcopy
@@ -9,7 +6,7 @@ from random import Random
 
 import pytest
 
-from design import Design, load_design
+from design import load_design
 from design.configs import session_configs
 from design.games import GAMES
 from design.pay import game_line
@@ -17,22 +14,7 @@ from solver.errors import IllegalMoveError, InputError
 from solver.rules import CHANCE, FORFEIT, SIDES
 from tests.solver.playthrough import play, roll_for
 
-DESIGNS = {f"default {name}": Design.from_config({"game": name}) for name in GAMES} | {
-    name: load_design(name) for name in session_configs()
-}
 CHECKED_MOVES = 60
-
-
-@pytest.fixture(
-    scope="module",
-    params=[
-        pytest.param(treatment, id=f"{name}: {treatment.label}")
-        for name, design in DESIGNS.items()
-        for treatment in design.treatments
-    ],
-)
-def treatment(request):
-    return request.param
 
 
 @pytest.fixture(scope="module")
@@ -116,7 +98,7 @@ def test_a_finished_game_has_winners_and_takes_no_moves(treatment, rules, steps)
         rules.apply(end, last_seat, last_move)
     for seat in range(rules.players):
         line = game_line(treatment, 1, end, seat)
-        assert (line.amount > 0) == (seat in winners or line.reason == "score")
+        assert line.reason == "score" or (line.reason == "lost") == (seat not in winners)
 
 
 def test_a_game_ends_though_one_player_only_forfeits(treatment, rules):
