@@ -34,7 +34,7 @@ def prepare(frame: pd.DataFrame) -> pd.DataFrame:
     for name in (*SETTINGS, "practice"):
         order.check_constant(log, name, "game")
     logs.refuse_repeats(log, ["turn", "roll", "coin"])
-    log["treatment"] = order.treatments(log, lambda row: treatment_label(game_of(row), row["pay"]))
+    log["treatment"] = order.treatments(log, _label)
     logs.check_treatments(log)
     order.check_constant(log[log["practice"] == 0], "pay", "treatment")
     log["game_number"] = order.game_numbers(log)
@@ -45,6 +45,10 @@ def prepare(frame: pd.DataFrame) -> pd.DataFrame:
 
 def game_of(row: Mapping[str, Any]) -> CoinGame:
     return CoinGame(parse_coins(row["coins"]), row["rows"], row["players"])
+
+
+def _label(row: Mapping[str, Any]) -> str:
+    return treatment_label(game_of(row), row["pay"], bool(row["teaching"]))
 
 
 def _checked_coins(log: pd.DataFrame) -> pd.Series:

@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import Any, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, field_serializer, field_validator, model_validator
 
 from design.fields import Whole
 from design.games.base import GameSettings
@@ -27,11 +27,11 @@ COMPUTERS = ("best", *STRATEGIES)
 """The first follows the pay: it plays to win, or maximises its expected score."""
 
 
-def treatment_label(game: CoinGame, pay: Pay) -> str:
-    coins = joined(game.coins)
+def treatment_label(game: CoinGame, pay: Pay, teaching: bool) -> str:
+    coins = "US coins" if game.coins == US_COINS else f"coins {joined(game.coins)}"
     rows = "1 row" if game.rows == 1 else f"{game.rows} rows"
     terms = "paid for winning" if pay == "win" else "paid by the score"
-    return f"coins {coins}, {rows}, {'alone' if game.players == 1 else terms}"
+    return f"{coins}, {rows}, {'alone' if game.players == 1 else terms}" + ", teaching" * teaching
 
 
 class CoinSettings(GameSettings):
@@ -59,7 +59,7 @@ class CoinSettings(GameSettings):
 
     @property
     def label(self) -> str:
-        return treatment_label(self.rules, self.pay)
+        return treatment_label(self.rules, self.pay, self.teaching)
 
     def score_line(self, state: CoinState) -> str:
         totals = (dollars(self.rules.score(state, seat)) for seat in range(self.players))
@@ -80,7 +80,7 @@ class CoinSettings(GameSettings):
 
     def prepare(self) -> None:
         if self.teaching:
-            _ = self.benchmark
+            _ = self.benchmark, self._practice.benchmark
 
     def strategy(self, computer: str) -> str:
         return self.pay if computer == "best" else computer
@@ -94,6 +94,11 @@ class CoinSettings(GameSettings):
         return computer_player(self.strategy(strategy), self.rules)
 
     def for_practice(self) -> Self:
+        return self._practice
+
+    @cached_property
+    def _practice(self) -> Self:
+        """One instance, so that it keeps its benchmark."""
         return type(self)(**{**self.model_dump(), "rows": min(self.rows, self.practice_rows)})
 
     def points_paid(self, state: CoinState, seat: int) -> int | None:
@@ -103,6 +108,16 @@ class CoinSettings(GameSettings):
     @classmethod
     def _read_coins(cls, coins: Any) -> Any:
         return parse_coins(coins) if isinstance(coins, str) else coins
+
+    @field_validator("coins")
+    @classmethod
+    def _sort_coins(cls, coins: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(sorted(coins))
+
+    @field_serializer("coins", when_used="json")
+    def _write_coins(self, coins: tuple[int, ...]) -> str:
+        """As text, which oTree's form for a new session can edit."""
+        return joined(coins)
 
     @model_validator(mode="before")
     @classmethod

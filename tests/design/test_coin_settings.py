@@ -5,7 +5,7 @@ import pytest
 
 from design import Design, load_design
 from design.pay import game_line
-from solver.coins.rules import CoinState, Placement
+from solver.coins.rules import US_COINS, CoinState, Placement, Position
 from solver.errors import InputError
 from tests.solver.playthrough import play
 
@@ -19,12 +19,25 @@ def test_only_the_teaching_preset_teaches():
     assert [load_design(n).treatments[0].game.teaching for n in names] == [False] * 3 + [True]
 
 
+def test_teaching_is_never_pooled_with_an_experiment():
+    assert treatment(players=1).label == "US coins, 5 rows, alone"
+    assert treatment(players=1, teaching=True).label == "US coins, 5 rows, alone, teaching"
+
+
+def test_teaching_solves_the_practice_game_before_anyone_waits(monkeypatch):
+    game = treatment(teaching=True, rows=2).game
+    game.prepare()
+    monkeypatch.delattr("design.games.coins.benchmark")
+    assert game.for_practice().benchmark(Position(6, US_COINS, US_COINS)).best == 100
+
+
 def test_coins_may_be_a_list_or_text():
     assert treatment(coins=[10, 1]).game.rules == treatment(coins="1, 10").game.rules
 
 
 def test_a_design_survives_being_stored():
-    design = load_design("coins_teaching", changes={"coins": "2,2,7"})
+    design = load_design("coins_teaching", changes={"coins": [7, 2, 2]})
+    assert design.to_config()["treatments"].popitem()[1]["coins"] == "2+2+7"
     assert Design.from_config(design.to_config()) == design
 
 
