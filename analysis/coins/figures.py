@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.clustered import means_by
-from analysis.coins.measures import practice_unit
+from analysis.coins.measures import breakdown, practice_unit
 from analysis.report import Figure, plots
 from solver.coins.expected import FACES
 
@@ -28,7 +28,8 @@ def mistakes(choices: pd.DataFrame) -> Figure:
             axes.grid(False)
 
     note = "The share of placements that were not a best one. A row starts at the top."
-    return Figure("mistakes", "Mistakes, by roll and stage", draw, note, _height(choices))
+    data = breakdown(choices, ["coins_free", "roll"])
+    return Figure("mistakes", "Mistakes, by roll and stage", draw, note, _height(choices), data)
 
 
 def learning(choices: pd.DataFrame) -> Figure:

@@ -1,6 +1,6 @@
 """The coin game's report."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,7 +24,8 @@ _FORMATS = dict.fromkeys(_SHARES, ".1%") | {
     "win_probability_lost": ".4f",
     "win_probability_lost_per_game": ".3f",
     "cents_lost_per_game": ".1f",
-    "learning": "+.1%",
+    "learning": "+.1f",
+    "best_difference": "+.1f",
 }
 _HEADINGS = {
     "best": "Best placements",
@@ -33,7 +34,8 @@ _HEADINGS = {
     "parted": "Choices",
     "parted_best": "Played to win",
     "parted_card": "Took the most money",
-    "learning": "Change in best placements",
+    "best_difference": "Best placements, points",
+    "learning": "Best placements, points",
     "learning_per": "For each",
 }
 _PER_CHOICE = "Losses are means for a choice. Too high and too low say where mistakes went."
@@ -42,6 +44,8 @@ _METHOD = (
     "expected score. Where winning is paid, it maximises the chance of winning, a tie counting "
     "half, if both players play their best from then on. Cents lost are always against the "
     "expected score, so a player who plays to win gives some up on purpose.",
+    "Shares of best placements under different pay rules have different benchmarks, so the same "
+    "play gives different shares. Cents lost mean the same under both.",
     "A choice is a placement among free coins of different values. Once a game is decided, every "
     "coin is as good: such a choice loses nothing, and is left out of the shares.",
     "Intervals are 95%. They come from leaving out one cluster at a time, with Student's t, so "
@@ -65,31 +69,37 @@ def coin_report(found: "CoinFindings") -> Report:
 
 
 def _results(found: "CoinFindings") -> Iterator[Section]:
-    choices, summary = found.choices, _flat(found.treatments)
+    choices = found.choices
+    summary = _flat(t | {"learning": _points(t["learning"])} for t in found.treatments)
 
     def by(column: str, title: str) -> Table:
         return _table(f"by_{column}", title, measures.breakdown(choices, [column]), _PER_CHOICE)
 
-    def part(name: str, title: str, columns: Sequence[str], note: str) -> Table:
+    def part(
+        name: str, title: str, columns: Sequence[str], note: str, rows: pd.DataFrame = summary
+    ) -> Table:
         ends = [f"{column}{end}" for column in columns for end in ("", "_low", "_high")]
-        return _table(name, title, summary.filter(["treatment", *ends]), note)
+        return _table(name, title, rows.filter(["treatment", *ends]), note)
 
-    losses = [f"{loss}_per_game" for loss in measures.LOSSES]
-    columns = ["pay", "subjects", "clusters", "choices", "best", "best_at_random", *losses]
-    overall = [part("treatments", "By treatment", columns, "Losses are over finished games.")]
+    shares = ["subjects", "clusters", "choices", "best", "best_at_random"]
+    losses = ["pay", *(f"{loss}_per_game" for loss in measures.LOSSES)]
+    overall = [
+        part("treatments", "By treatment", shares, ""),
+        part("losses", "What mistakes cost", losses, "Means for one player in a finished game."),
+    ]
     if found.contrasts:
-        pairs = [c | {"treatments": " less ".join(c["treatments"])} for c in found.contrasts]
-        overall += [_table("contrasts", "Differences", _flat(pairs), "Losses are for a choice.")]
+        note = "The first less the second: shares in percentage points, and losses for a choice."
+        overall += [_table("contrasts", "Differences", _flat(map(_pair, found.contrasts)), note)]
     yield Section("How well people placed their rolls", overall)
     stages = [by("roll", "By roll"), by("coins_free", "By coins free"), by("row", "By row")]
     yield Section("Where people go wrong", [figures.mistakes(choices), *stages])
-    if summary["parted"].any():
+    if not (parted := summary[summary["parted"] > 0]).empty:
         note = "Choices where the coin with the highest expected score is not the best for winning."
-        table = part(
-            "parted", "Where the aims part", ["parted", "parted_best", "parted_card"], note
-        )
+        columns = ["parted", "parted_best", "parted_card"]
+        table = part("parted", "Where the aims part", columns, note, parted)
         yield Section("Playing to win, or for the most money", [table])
-    trend = part("trend", "Trend", ["learning", "learning_per"], "A least-squares slope.")
+    note = "A least-squares slope, in percentage points."
+    trend = part("trend", "Trend", ["learning", "learning_per"], note)
     yield Section("Learning", [figures.learning(choices), trend, by("game_number", "By game")])
     if found.regressions:
         fits = enumerate(found.regressions.items(), 1)
@@ -110,14 +120,30 @@ def _finding(t: Mapping[str, Any]) -> str:
         text += f" Mistakes cost {_stated(t['cents_lost_per_game'], '.1f')} cents a game."
     if not np.isnan(t["learning"].low):
         trend = "rose" if t["learning"].low > 0 else "fell" if t["learning"].high < 0 else ""
-        change = f"{_stated(t['learning'], '+.1%')} a {t['learning_per']}"
+        change = (
+            f"{_stated(_points(t['learning']), '+.1f')} percentage points a {t['learning_per']}"
+        )
         text += f" The share of best placements {trend or 'shows no clear trend'}: {change}."
     return text
 
 
 def _contrast(contrast: Mapping[str, Any]) -> str:
     first, second = contrast["treatments"]
-    return f"Best placements, {first} less {second}: {_stated(contrast['best'], '+.1%')}."
+    return (
+        f"“{first}” less “{second}”: {_stated(_points(contrast['best']), '+.1f')} percentage "
+        f"points of best placements, and {_stated(contrast['cents_lost'], '+.2f')} cents lost "
+        "a choice."
+    )
+
+
+def _pair(contrast: Mapping[str, Any]) -> dict[str, Any]:
+    first, second = contrast["treatments"]
+    losses = {loss: contrast[loss] for loss in measures.LOSSES}
+    return {"first": first, "second": second, "best_difference": _points(contrast["best"])} | losses
+
+
+def _points(share: Estimate) -> Estimate:
+    return Estimate(*(100 * number for number in share))
 
 
 def _stated(value: Estimate, style: str) -> str:
@@ -125,7 +151,7 @@ def _stated(value: Estimate, style: str) -> str:
     return estimate if np.isnan(value.low) else f"{estimate} [{low}, {high}]"
 
 
-def _flat(entries: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
+def _flat(entries: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
     """Each Estimate becomes the three columns that a Table shows as one."""
 
     def cells(name: str, value: Any) -> Iterator[tuple[str, Any]]:
