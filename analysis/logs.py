@@ -27,7 +27,7 @@ REASONS: Final = {
     INTERRUPTED: "In interrupted games",
 }
 
-# Two games that share their labels and this many opening moves are no coincidence.
+# Two games that share their label and all of this many moves are no coincidence.
 _TELLING_MOVES = 12
 
 
@@ -65,22 +65,28 @@ def natural_ranks(labels: pd.Series) -> np.ndarray:
 
 
 def refuse_repeats(log: pd.DataFrame, moves: Sequence[str]) -> None:
-    """Refuses a game that two files both hold. `moves` are the columns that tell a move."""
+    """Refuses a game that two files both hold, be it whole in one and unfinished in the other.
+
+    `log` is in order of play, and `moves` are the columns that tell a move.
+    """
     if log[FILE].nunique() < 2:
         return
-    opening = log.groupby("game", sort=False).head(_TELLING_MOVES)
-    by_game = opening.groupby("game", sort=False)
-    marks = pd.util.hash_pandas_object(opening[list(moves)].assign(n=by_game.cumcount()), False)
-    games = by_game.head(1).set_index("game", drop=False)
-    games["mark"] = marks.groupby(opening["game"]).sum()
-    first = first_of(codes(games["mark"], games["game"].str.rpartition("/")[2]))
-    repeated = games[FILE] != games[FILE].to_numpy()[first]
-    whole_file = repeated.groupby(games[FILE]).transform("all")
-    games["first"] = first
+    by_game = log.groupby("game", sort=False)
+    marks = pd.util.hash_pandas_object(log[list(moves)].assign(n=by_game.cumcount()), False)
+    label = log["game"].map({game: game.rpartition("/")[2] for game in log["game"].unique()})
+    # The sum of the marks so far tells how a game got here.
+    alike = log[["game", FILE, LINE]].groupby(codes(label, marks.groupby(log["game"]).cumsum()))
+    first, last = alike.transform("first"), alike.transform("last")
+    other = first.where(first[FILE] != log[FILE], last, axis=0)
+    ends = log.drop_duplicates("game", keep="last")
+    repeated = other.loc[ends.index, FILE] != ends[FILE]
+    whole_file = repeated.groupby(ends[FILE]).transform("all")
     refuse(
-        games,
-        repeated & (whole_file | (by_game.size() == _TELLING_MOVES)),
-        lambda row: f"the same game is given twice, here and at {place(games.iloc[row['first']])}.",
+        ends,
+        repeated & (whole_file | (by_game.cumcount()[ends.index] + 1 >= _TELLING_MOVES)),
+        lambda row: (
+            f"the same game is given twice, up to here and up to {place(other.loc[row.name])}."
+        ),
     )
 
 

@@ -6,16 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.logs import codes, first_of
+from analysis.logs import codes, first_of, natural_ranks
 from analysis.rows import place, refuse
 
 
 def in_order(log: pd.DataFrame, within: Sequence[str]) -> pd.DataFrame:
     """Games go by label, with 2 before 10, so that the rows' own order never matters."""
-    game, labels = pd.factorize(log["game"], sort=True)
-    padded = labels.str.replace(r"\d+", lambda digits: digits[0].zfill(12), regex=True)
-    rank = np.argsort(padded.argsort(kind="stable"))
-    order = np.lexsort((*(log[name] for name in reversed(within)), rank[game]))
+    order = np.lexsort((*(log[name] for name in reversed(within)), natural_ranks(log["game"])))
     return log.iloc[order].reset_index(drop=True)
 
 
@@ -29,6 +26,8 @@ def game_numbers(log: pd.DataFrame) -> pd.Series:
 def treatments(log: pd.DataFrame, describe: Callable[[dict[str, Any]], str]) -> pd.Series:
     """An empty cell takes the label of its game, or else what `describe` makes of its first row."""
     labels = log["treatment"].where(log["treatment"] != "")
+    if not labels.hasnans:
+        return labels
     labels = labels.fillna(labels.groupby(log["game"]).transform("first"))
     firsts = log[labels.isna()].drop_duplicates("game").to_dict("records")
     return labels.fillna(log["game"].map({row["game"]: describe(row) for row in firsts}))

@@ -2,6 +2,7 @@
 
 Standard errors come from leaving out one cluster at a time (CV3), with Student's t on one degree of
 freedom fewer than there are clusters. A yes-or-no outcome gives a linear probability model.
+A formula that ends in `| participant` gives each participant, or the like, a fixed effect.
 """
 
 import re
@@ -66,21 +67,44 @@ def _matrices(data: pd.DataFrame, formula: str) -> tuple[pd.Series, pd.DataFrame
     used = _complete_rows(data[columns_in(formula, list(map(str, data)))].reset_index(drop=True))
     if len(used) == 0:
         raise InputError(f"No choice has all the variables of the formula {formula!r}.")
+    model, unit = _split(formula, data)
     environment = patsy.EvalEnvironment([{"np": np}])
     try:
-        designs = patsy.incr_dbuilders(formula, lambda: iter([used]), environment)
+        designs = patsy.incr_dbuilders(model, lambda: iter([used]), environment)
         if len(designs[1].column_names) > MOST_TERMS:
             raise TooLargeError(f"The formula {formula!r} has over {MOST_TERMS} terms, the limit.")
         outcome, terms = patsy.build_design_matrices(designs, used, return_type="dataframe")
     except (patsy.PatsyError, SyntaxError) as error:
         raise _explain(error, formula, data) from None
+    if unit:
+        terms = terms.drop(columns="Intercept", errors="ignore")
     if outcome.shape[1] != 1 or terms.empty:
         raise InputError(f"The formula {formula!r} needs one number left of ~, and terms right.")
     if not (np.isfinite(terms).all(axis=None) and np.isfinite(outcome).all(axis=None)):
         raise InputError(f"The formula {formula!r} gives an infinite value, as log(0) does.")
-    if np.linalg.matrix_rank(terms) < terms.shape[1]:
-        raise InputError(f"In {formula!r}, a term is constant or follows from the others.")
+    sizes = np.linalg.norm(terms, axis=0).clip(1e-300)
+    if unit:
+        outcome, terms = (m - m.groupby(used[unit]).transform("mean") for m in (outcome, terms))
+    if np.linalg.matrix_rank(terms / sizes, tol=1e-9) < terms.shape[1]:
+        within = f" within each {unit}" * bool(unit)
+        raise InputError(f"In {formula!r}, a term is constant{within} or follows from the others.")
     return outcome.iloc[:, 0], terms
+
+
+def _split(formula: str, data: pd.DataFrame) -> tuple[str, str]:
+    """The part for patsy, and the column whose values have fixed effects, if any."""
+    parts = re.fullmatch(r"(.*)\|\s*(\w+)\s*", formula)
+    if parts is None:
+        return formula, ""
+    model, unit = parts.groups()
+    if unit not in data:
+        raise unknown(f"variable in {formula!r}:", unit, map(str, data))
+    # Otherwise, leaving out a cluster would change the other clusters' fixed effects.
+    if (data.groupby(unit)["cluster"].nunique() > 1).any():
+        raise InputError(
+            f"In {formula!r}, a fixed effect spans clusters. Write + C({unit}) for | {unit}."
+        )
+    return model, unit
 
 
 def _complete_rows(frame: pd.DataFrame) -> pd.DataFrame:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.logs import codes, first_of, refuse_repeats
+from analysis.order import check_constant
 from analysis.race.codebook import COMMIT
 from analysis.race.log import by_race, points_rolled, rival_columns, scores_of
 from analysis.rows import FILE, LINE, place, refuse
@@ -64,8 +65,7 @@ def _check_moves(log: pd.DataFrame) -> None:
 
 
 def _check_games(log: pd.DataFrame) -> None:
-    game = codes(log["game"])
-    move = first_of(codes(game, log["turn"], log["turn_total"]))
+    move = first_of(codes(log["game"], log["turn"], log["turn_total"]))
     refuse(
         log,
         move != np.arange(len(log)),
@@ -74,21 +74,8 @@ def _check_games(log: pd.DataFrame) -> None:
             f"{row['turn_total']} is given twice, here and at {place(log.iloc[move[row.name]])}."
         ),
     )
-    first = first_of(game)
     for name in ("goal", "players", "max_dice", "treatment"):
-        _check_constant(log, name, first)
-
-
-def _check_constant(log: pd.DataFrame, name: str, first: np.ndarray) -> None:
-    values = codes(log[name])
-    refuse(
-        log,
-        values != values[first],
-        lambda row: (
-            f"{name} is {row[name]}, but in the same game it is {log[name].iloc[first[row.name]]} "
-            f"at {place(log.iloc[first[row.name]])}."
-        ),
-    )
+        check_constant(log, name, "game")
 
 
 def _check_sequence(race: Race, rows: pd.DataFrame) -> None:

@@ -19,13 +19,18 @@ FARTHEST: Final = 20
 SITUATIONS: Final = ("behind", "level", "ahead", "after a bust", "after scoring")
 LEVEL: Final = 10
 """Scores closer than this are level."""
-_RATES = ("too_cautious", "too_bold", "loss")
+_ERRORS = ("too_cautious", "too_bold")
 
 
 def errors(choices: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    """The share of choices that err in each direction, and the mean loss, with intervals."""
-    tables = [means_by(choices, rate, by).set_index([*by, "n"]) for rate in _RATES]
-    return pd.concat(tables, axis=1).reset_index().rename(columns={"n": "choices"})
+    """The share of turns that err in each direction, and their mean loss, with intervals.
+
+    A turn is the unit that both methods share: free roll has many easy choices in each.
+    """
+    own = choices.groupby(codes(choices["game"], choices["turn"]))
+    turns = own[[*by, "cluster"]].first().join(own[list(_ERRORS)].any()).join(own["loss"].sum())
+    tables = [means_by(turns, rate, by).set_index([*by, "n"]) for rate in (*_ERRORS, "loss")]
+    return pd.concat(tables, axis=1).reset_index().rename(columns={"n": "turns"})
 
 
 def losses(choices: pd.DataFrame) -> pd.DataFrame:
@@ -50,8 +55,9 @@ def hold_rates(choices: pd.DataFrame) -> pd.DataFrame:
 
 
 def dice_chosen(choices: pd.DataFrame) -> pd.DataFrame:
+    """For each best number of dice, how many more were chosen."""
     rows = choices[choices["action"] == COMMIT].astype({"best": "int64"})
-    return means_by(rows, "dice", ["treatment", "best"])
+    return means_by(rows.assign(extra=rows["distance"]), "extra", ["treatment", "best"])
 
 
 def survival(moves: pd.DataFrame) -> pd.DataFrame:
@@ -126,6 +132,23 @@ def decision_times(choices: pd.DataFrame) -> pd.DataFrame:
     quartiles = groups["seconds"].quantile([0.25, 0.5, 0.75]).unstack()
     quartiles.columns = ["lower_quartile", "median", "upper_quartile"]
     return pd.concat([groups.size().rename("choices"), quartiles], axis=1).reset_index()
+
+
+def races(moves: pd.DataFrame) -> pd.DataFrame:
+    """What each treatment played, and the certificate of the solution that it is scored by."""
+    rows = [
+        {
+            "treatment": treatment,
+            "method": race.method,
+            "players": race.players,
+            "goal": race.goal,
+            "max_dice": race.max_dice if race.method == COMMIT else None,
+            "exploitability": solve(race).exploitability,
+        }
+        for treatment, own in moves.drop_duplicates("game").groupby("treatment")
+        for race, _ in by_race(own)
+    ]
+    return pd.DataFrame(rows).astype({"max_dice": "Int64"})
 
 
 def _turn_ends(moves: pd.DataFrame) -> pd.DataFrame:

@@ -31,8 +31,9 @@ def verdicts(table: pd.DataFrame, figure: Figure) -> None:
 def hold_rates(table: pd.DataFrame, figure: Figure) -> None:
     for axes, rows in by_treatment(figure, table, "Turn total minus the threshold", "Hold rate"):
         band(axes, _enough(rows, "n"), "distance", "hold", label="Subjects")
-        axes.plot("distance", "equilibrium", data=rows, **BENCHMARK, label="Equilibrium")
-        axes.set_xlim(-FARTHEST, FARTHEST)
+        line = {"where": "mid", "label": "Equilibrium", **BENCHMARK}
+        axes.step("distance", "equilibrium", data=rows, **line)
+        axes.set_xlim(-FARTHEST - 1, max(5, _enough(table, "n")["distance"].max()) + 1)
         _shares(axes)
 
 
@@ -48,14 +49,12 @@ def survival(table: pd.DataFrame, figure: Figure) -> None:
 
 
 def dice(table: pd.DataFrame, figure: Figure) -> None:
-    for axes, rows in by_treatment(figure, table, "Best number of dice", "Mean dice chosen"):
-        shown = _enough(rows, "n")
-        band(axes, shown, "best", "dice", label="Subjects")
-        ends = [1, shown["best"].max()]
-        axes.plot(ends, ends, **BENCHMARK, label="Equilibrium")
-        axes.set_ylim(0, 1.1 * max(table["best"].max(), table["dice"].max()))
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_locator(MaxNLocator(integer=True))
+    reach = max(1.0, 1.3 * _enough(table, "n")["extra"].abs().max())
+    for axes, rows in by_treatment(figure, table, "Best number of dice", "Dice chosen minus best"):
+        band(axes, _enough(rows, "n"), "best", "extra", label="Subjects")
+        axes.axhline(0, **BENCHMARK, label="Equilibrium")
+        axes.set_ylim(-reach, reach)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
 
 
 def fit(table: pd.DataFrame, figure: Figure) -> None:
@@ -72,7 +71,7 @@ def fit(table: pd.DataFrame, figure: Figure) -> None:
 
 
 def situations(table: pd.DataFrame, figure: Figure) -> None:
-    for axes, rows in by_treatment(figure, table, "Share of choices", ""):
+    for axes, rows in by_treatment(figure, table, "Share of turns", ""):
         at = rows["situation"].map(SITUATIONS.index).to_numpy()
         for offset, (column, name, colour) in zip((-0.13, 0.13), _ERRORS, strict=True):
             _bars(axes, rows, column, at + offset, name, colour)
@@ -84,7 +83,7 @@ def situations(table: pd.DataFrame, figure: Figure) -> None:
 
 
 def learning(table: pd.DataFrame, figure: Figure) -> None:
-    for axes, rows in by_treatment(figure, table, "Game", "Share of choices"):
+    for axes, rows in by_treatment(figure, table, "Game", "Share of turns"):
         for column, name, colour in _ERRORS:
             band(axes, rows, "game_number", column, color=colour, label=name)
         axes.set_ylim(0, _top(table))

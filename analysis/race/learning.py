@@ -1,4 +1,8 @@
-"""The regressions that every report has: learning, the score position, and a bust just before."""
+"""The regressions that every report has: learning, the score position, and a bust just before.
+
+Each subject has a fixed effect. Bold subjects bust more often, so pooling them would show
+boldness after a bust in subjects who pay no heed to one.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,9 +15,10 @@ from analysis.regression import regress
 from solver.errors import InputError
 
 _TERMS = {"game_number": "per_game", "lead_in_tens": "per_lead", "after_bust": "after_bust"}
+_WHO = ["cluster", "participant", "game_number"]
 _HOLD = "Hold rate (percentage points)"
 _DICE = "Points short of the best dice"
-_LOSS = "Loss per 100 choices (percentage points)"
+_LOSS = "Lost per game (percentage points)"
 
 
 def standard_regressions(choices: pd.DataFrame) -> pd.DataFrame:
@@ -21,29 +26,35 @@ def standard_regressions(choices: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for treatment, own in choices.groupby("treatment"):
         for outcome, data, controls in _outcomes(own):
-            terms = [term for term in _TERMS if data[term].nunique() > 1]
+            varies = data.groupby("participant").nunique().gt(1).any()
+            terms = [term for term in _TERMS if varies.get(term)]
             # A small log may be unable to tell the terms apart, and then has no row.
             with suppress(InputError):
-                fit = regress(data, f"outcome ~ {' + '.join(['1', *terms, *controls])}")
+                fit = regress(
+                    data, f"outcome ~ {' + '.join(['1', *terms, *controls])} | participant"
+                )
                 rows.append({"treatment": treatment, "outcome": outcome, **_row(fit)})
     return pd.DataFrame(rows)
 
 
 def _outcomes(choices: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame, list[str]]]:
-    data = choices[["cluster", "game_number", "after_bust"]].assign(
+    data = choices[[*_WHO, "after_bust"]].assign(
         lead_in_tens=choices["lead"] / 10, step=choices["distance"].clip(-15, 8) // 3
     )
     commits, interior = choices["action"] == COMMIT, choices["interior"]
     yield _HOLD, data.assign(outcome=100 * choices["hold"])[~commits & interior], ["C(step)"]
     short = -POINTS_PER_DIE * choices["distance"]
-    yield _DICE, data.assign(outcome=short)[commits & interior], []
-    yield _LOSS, data.assign(outcome=100 * 100 * choices["loss"]), []
+    dice = data.assign(outcome=short, step=choices["best"].clip(upper=12))
+    yield _DICE, dice[commits & interior], ["C(step)"]
+    # What an error costs depends on the position, so a lead or a bust would tell nothing here.
+    lost = 100 * choices.groupby([*_WHO, "game"])["loss"].sum()
+    yield _LOSS, lost.reset_index(name="outcome"), []
 
 
 def _row(fit: pd.DataFrame) -> dict[str, float]:
     terms = fit.set_index("term").reindex(list(_TERMS))
     return {
-        "choices": fit["n"][0],
+        "observations": fit["n"][0],
         **{
             f"{name}{end}": terms.loc[term, f"estimate{end}"]
             for term, name in _TERMS.items()

@@ -1,11 +1,12 @@
 """The race's log in the one form that the rest of the analysis takes."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from analysis import logs
+from analysis import logs, order
 from analysis.race.codebook import COMMIT, DECISIONS, MOST_PLAYERS, MOST_POSITIONS, MOST_RACES
 from analysis.rows import refuse
 from analysis.typed import typed
@@ -29,11 +30,11 @@ def normalise(frame: pd.DataFrame) -> pd.DataFrame:
     commits = log["game"].isin(log.loc[log["action"] == COMMIT, "game"].unique())
     log["method"] = pd.Series(["free-roll", "commit"], dtype="str").take(commits.astype(int)).array
     _check_limits(log)
-    log = log.iloc[_order_of_play(log)].reset_index(drop=True)
-    log["treatment"] = _treatments(log)
+    log = order.in_order(log, ["turn", "turn_total"])
+    log["treatment"] = order.treatments(log, _label)
     logs.check_treatments(log)
     log["seat"] = (log["turn"] - 1) % log["players"] + 1
-    log["game_number"] = log["game_number"].fillna(_game_numbers(log)).astype("int64")
+    log["game_number"] = order.game_numbers(log)
     return log
 
 
@@ -122,26 +123,6 @@ def _check_limits(log: pd.DataFrame) -> None:
         )
 
 
-def _order_of_play(log: pd.DataFrame) -> np.ndarray:
-    """Games go by label, so that the rows' own order never matters."""
-    return np.lexsort((log["turn_total"], log["turn"], logs.natural_ranks(log["game"])))
-
-
-def _treatments(log: pd.DataFrame) -> pd.Series:
-    """An empty cell takes the label of its game, or else one that describes the race."""
-    labels = log["treatment"].where(log["treatment"] != "")
-    if labels.hasnans:
-        labels = labels.fillna(labels.groupby(log["game"]).transform("first"))
-        for race, rows in by_race(log[labels.isna()]):
-            settings = RaceSettings.model_construct(
-                method=race.method, players=race.players, goal=race.goal
-            )
-            labels.loc[rows.index] = settings.label
-    return labels
-
-
-def _game_numbers(log: pd.DataFrame) -> pd.Series:
-    """Each person's games, counted in the order of their labels, and practice apart."""
-    new = ~log.duplicated(["participant", "game"])
-    person = logs.codes(log["participant"], log["practice"])
-    return new.groupby(person).cumsum()
+def _label(move: dict[str, Any]) -> str:
+    settings = {name: move[name] for name in ("method", "players", "goal")}
+    return RaceSettings.model_construct(**settings).label

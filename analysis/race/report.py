@@ -33,7 +33,7 @@ def race_report(
         "Bias or noise": _models(results, inference),
         "Position, busts and learning": sections.circumstances(choices),
         "Differences between subjects": sections.subjects(results.subjects),
-        "Against real rivals": _rivals(results, inference, turns),
+        "Against rivals like the subjects": _rivals(results, inference, turns),
         "Decision times": sections.times(choices),
         "The researcher's regressions": (
             regression_table(number, *fit)
@@ -93,19 +93,24 @@ def _verdicts(results: "Results", inference: Inference) -> Iterator[Block]:
     )
     if table["shortfall"].notna().any():
         title = "Shortfall and bias in each treatment"
-        yield Figure("verdicts", title, partial(figures.verdicts, table), "", 1.5 + len(table) / 2)
+        draw = partial(figures.verdicts, table)
+        yield Figure("verdicts", title, draw, "", 1.5 + len(table) / 2, table)
     names = ("first", "second", "shortfall", "bias", "verdict", "interior_bias", "interior_verdict")
     yield Table(
         "contrasts",
         "Contrasts: the first treatment minus the second",
         _with_bounds(_with_names(results.contrasts), *names),
         "The methods meet different positions. Where the equilibrium never holds, one can err only "
-        "toward caution. Interior turns are those in which one can err both ways.",
+        "toward caution. Interior turns are those in which one can err both ways. Each pair "
+        "is tested at the 5% level, with no allowance for the number of pairs.",
         headings={"verdict": "More cautious", "interior_verdict": "More cautious, interior"},
     )
     for each in inference.treatments:
         if each.notes:
             yield f"On “{each.treatment}”: {' '.join(each.notes)}"
+    for pair in inference.contrasts[: verdicts.MOST_CONTRASTS]:
+        if pair.notes:
+            yield "On “{}” against “{}”: {}".format(*pair.treatments, " ".join(pair.notes))
 
 
 def _models(results: "Results", inference: Inference) -> Iterator[Block]:
@@ -166,8 +171,8 @@ def _rivals(results: "Results", inference: Inference, turns: pd.DataFrame) -> It
         "early could be right. So the subjects' own pooled strategy is put in the other seats, "
         "and the game is solved again."
     )
-    table = rivals.against_subjects(results.choices, inference)
-    yield from verdicts.replies(table)
+    table = results.rivals
+    yield from verdicts.replies(table, inference)
     if left_out := sorted(set(results.treatments["treatment"]) - set(table.get("treatment", ()))):
         yield (
             f"Not computed for {', '.join(f'“{label}”' for label in left_out)}: it needs "

@@ -16,6 +16,7 @@ from analysis.race import describe
 from analysis.race.audit import missing_turns
 from analysis.race.game import prepare
 from analysis.race.log import exclusions
+from analysis.race.rivals import against_subjects
 from analysis.race.scoring import DERIVED, score
 from analysis.regression import regress
 from analysis.report import Report
@@ -75,6 +76,11 @@ class Results:
         fitted = self._inference.subjects.drop(columns="cluster")
         keys = dict.fromkeys(["treatment", "participant"], "str")
         return describe.by_subject(self.choices).merge(fitted.astype(keys), "left", list(keys))
+
+    @cached_property
+    def rivals(self) -> pd.DataFrame:
+        """Win probabilities against rivals who play as the subjects did, and the bias's cost."""
+        return against_subjects(self.choices, self._inference)
 
     def regress(self, formula: str, treatment: str | None = None) -> pd.DataFrame:
         """Least squares on the counted choices, clustered, such as "loss ~ game_number"."""

@@ -28,6 +28,7 @@ def play(turns: pd.DataFrame, choices: pd.DataFrame, treatments: pd.DataFrame) -
         "Every choice is scored by the win probability of each move in its position, taking later "
         "play to be in equilibrium. The threshold is the least turn total at which holding is best."
     )
+    yield races(turns)
     yield plotted(
         "hold_rates",
         "How often subjects hold, by distance from the threshold",
@@ -49,7 +50,7 @@ def play(turns: pd.DataFrame, choices: pd.DataFrame, treatments: pd.DataFrame) -
         "Dice chosen against the best number",
         describe.dice_chosen(choices),
         figures.dice,
-        "Below the diagonal is cautious, and above it bold.",
+        "Means. Below 0 is cautious, and above it bold. A die counts as four points.",
     )
     counts = ["treatment", "choices", "too_cautious", "too_bold", "flagged_choices"]
     yield Table(
@@ -84,9 +85,10 @@ def circumstances(choices: pd.DataFrame) -> Iterator[Block]:
         "standard_regressions",
         "What changes with experience, a lead and a bust",
         standard_regressions(choices),
-        "Each row is one least-squares regression. Holds and dice use interior turns, and hold "
-        "rates are compared at the same distance from the threshold. For those two, positive is "
-        "more cautious. The loss is of win probability.",
+        "Each row is one least-squares regression, with a fixed effect for each subject. Holds and "
+        "dice use interior turns, at a like distance from the threshold or a like best number, and "
+        "positive is more cautious. The loss is of win probability. Where the logit fits, a lead "
+        "or a bust can show an effect without any bias, since it changes what an error costs.",
         headings={
             "per_game": "Each further game",
             "per_lead": "Each 10 points of lead",
@@ -125,5 +127,18 @@ def wins(moves: pd.DataFrame) -> Table:
     )
 
 
+def races(moves: pd.DataFrame) -> Table:
+    return Table(
+        "races",
+        "What was played, and its benchmark",
+        describe.races(moves),
+        "Exploitability is the most win probability that a player could gain, from any position, "
+        "by leaving the equilibrium used here. The benchmark takes it that subjects play to win.",
+        formats={"exploitability": ".0e"},
+        headings={"max_dice": "Most dice"},
+    )
+
+
 def times(choices: pd.DataFrame) -> Iterator[Block]:
-    yield Table("decision_times", "Seconds taken to choose", describe.decision_times(choices))
+    note = "A row for each kind of move, by whether it was an error."
+    yield Table("decision_times", "Seconds taken to choose", describe.decision_times(choices), note)

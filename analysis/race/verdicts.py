@@ -7,14 +7,15 @@ import pandas as pd
 from analysis.inference import Contrast, Estimate, Inference, TreatmentInference
 from analysis.report.document import shown
 
-_MOST_CONTRASTS = 6
+MOST_CONTRASTS = 6
+"""More than this are counted, not spelled out."""
 _CLEAR_SHIFT = 0.5
 
 
 def findings(inference: Inference) -> Iterator[str]:
     yield from map(_treatment, inference.treatments)
     contrasts = inference.contrasts
-    if len(contrasts) <= _MOST_CONTRASTS:
+    if len(contrasts) <= MOST_CONTRASTS:
         yield from map(_contrast, contrasts)
     else:
         differ = sum(contrast.verdict != "none" for contrast in contrasts)
@@ -24,20 +25,25 @@ def findings(inference: Inference) -> Iterator[str]:
         )
 
 
-def replies(table: pd.DataFrame) -> Iterator[str]:
+def replies(table: pd.DataFrame, inference: Inference) -> Iterator[str]:
     """What the table of `against_subjects` says."""
     for row in table.itertuples():
         text = (
-            f"In “{row.treatment}”, a subject wins {row.subject:.1%} of games against other "
-            f"subjects. Equilibrium play would win {row.equilibrium:.1%} against them, and the "
-            f"best reply {row.best_reply:.1%}."
+            f"In “{row.treatment}”, the average subject wins {row.subject:.1%} of games against "
+            f"other subjects. Equilibrium play would win {row.equilibrium:.1%} against them, and "
+            f"the best reply {row.best_reply:.1%}."
         )
-        yield " ".join([text, *_best_reply(row.reply_shortfall), *_cost(row.cost_of_bias)])
+        bias = inference.treatment(row.treatment).bias
+        yield " ".join([text, *_best_reply(row.reply_shortfall, bias), *_cost(row.cost_of_bias)])
 
 
-def _best_reply(shortfall: float) -> Iterator[str]:
+def _best_reply(shortfall: float, bias: Estimate) -> Iterator[str]:
     if shortfall >= _CLEAR_SHIFT:
         yield f"Some caution pays: that reply aims {shortfall:.1f} points short, on average."
+        if bias.low > shortfall:
+            yield f"The subjects' bias of {bias.estimate:.1f} is more than that can explain."
+        elif bias.sign > 0:
+            yield f"That could explain the subjects' bias of {bias.estimate:.1f}."
     elif shortfall <= -_CLEAR_SHIFT:
         yield f"Stopping early does not pay: that reply aims {-shortfall:.1f} points further."
     elif pd.notna(shortfall):
@@ -79,10 +85,11 @@ def _contrast(result: Contrast) -> str:
         more, less = (first, second)[:: result.bias.sign]
         size = _points(result.bias, result.bias.sign)
         text = f"Subjects are more cautious in {more} than in {less}, by {size}."
-    if pd.notna(result.interior_bias.low):
-        holds = "also holds" if result.interior_verdict == result.verdict else "does not hold"
-        text += f" This {holds} on the turns where one can err both ways."
-    return text
+    if pd.isna(result.interior_bias.low):
+        return text
+    if result.interior_verdict == result.verdict:
+        return f"{text} The turns where one can err both ways agree."
+    return f"{text} The turns where one can err both ways give another verdict."
 
 
 def _points(estimate: Estimate, sign: int = 1) -> str:

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich import box
+from rich.cells import cell_len
 from rich.console import JustifyMethod
+from rich.segment import Segments
 from rich.table import Table as TerminalTable
 
 from jrg.output import JsonOption, print_json, stderr, stdout
@@ -13,6 +15,9 @@ from jrg.output import JsonOption, print_json, stderr, stdout
 if TYPE_CHECKING:
     from analysis.pipeline import Analysis
     from analysis.report import Table
+
+_LABEL = 12
+"""The narrowest that a column of labels gets."""
 
 Files = Annotated[
     list[Path], typer.Argument(help="Decision logs as CSV or xlsx, or folders from `jrg export`.")
@@ -66,28 +71,29 @@ def show(analysis: "Analysis") -> None:
             stdout.print(f"\n{_printable(finding)}", soft_wrap=False)
         own = [table for table in report.tables if table.name.startswith("regression_")]
         for table in [*report.tables[:1], *own]:
-            stdout.print()
-            stdout.print(_for_terminal(table), soft_wrap=False)
+            _print_table(table)
         for warning in report.warnings:
             stderr.print(_printable(f"Warning: {warning}"))
 
 
-def _for_terminal(table: "Table") -> TerminalTable:
-    shown = TerminalTable(
-        title=_printable(table.title),
-        title_justify="left",
-        box=box.SIMPLE_HEAD,
-        padding=(0, 1, 0, 0),
-        show_edge=False,
-    )
-    for name in table.columns:
-        side: JustifyMethod = "right" if table.is_numeric(name) else "left"
-        shown.add_column(
-            table.heading(name), justify=side, overflow="fold", no_wrap=side == "right"
-        )
-    for row in table.rows():
-        shown.add_row(*("\n".join(map(_printable, cell)).strip() for cell in row))
-    return shown
+def _print_table(table: "Table") -> None:
+    """Headings and labels wrap. A table that is still too wide overflows, and is never cut."""
+    shown = TerminalTable(box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), show_edge=False)
+    rows = [["\n".join(map(_printable, cell)).strip() for cell in row] for row in table.rows()]
+    needed = 0
+    for at, name in enumerate(table.columns):
+        heading, numeric = _printable(table.heading(name)), table.is_numeric(name)
+        widest = max((cell_len(line) for row in rows for line in row[at].split("\n")), default=0)
+        least = max(widest if numeric else min(widest, _LABEL), *map(cell_len, heading.split()))
+        side: JustifyMethod = "right" if numeric else "left"
+        fixed = least if numeric or widest <= _LABEL else None
+        shown.add_column(heading, justify=side, overflow="fold", width=fixed)
+        needed += least + 2
+    for row in rows:
+        shown.add_row(*row)
+    stdout.print(f"\n{_printable(table.title)}", style="italic")
+    options = stdout.options.update_width(max(stdout.width, needed))
+    stdout.print(Segments(stdout.render(shown, options)))
 
 
 def _printable(text: str) -> str:

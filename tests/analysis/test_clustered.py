@@ -44,6 +44,18 @@ def test_a_regression_agrees_with_refitting_without_each_cluster():
     assert list(fit["estimate_high"]) == pytest.approx(list(whole + stats.t.ppf(0.975, 6) * errors))
 
 
+def test_fixed_effects_equal_a_dummy_for_each():
+    data = DATA.assign(person=DATA["cluster"] + (DATA["x"] > 0.5).astype(str))
+
+    def slope(rows):
+        return smf.ols("y ~ x + C(person)", rows).fit().params["x"]
+
+    refits = np.array([slope(data[data["cluster"] != c]) for c in "0123456"])
+    (fit,) = regress(data, "y ~ x | person").to_dict("records")
+    assert fit["estimate"] == pytest.approx(slope(data))
+    assert fit["std_error"] == pytest.approx(np.sqrt(6 / 7 * ((refits - slope(data)) ** 2).sum()))
+
+
 def test_missing_values_and_flags():
     data = DATA.assign(high=DATA["y"] > 3, age=pd.array([None, 20, 30] * 100, "Int64"))
     fit = regress(data.set_axis(range(900, 600, -1)), "high ~ np.log(age)")
@@ -58,6 +70,9 @@ def test_missing_values_and_flags():
         ("x", "missing required outcome"),
         ("kind ~ x", "left of ~"),
         ("y ~ x + I(2 * x)", "follows from the others"),
+        ("y ~ kind | cluster", "constant within each cluster"),
+        ("y ~ x | kind", "spans clusters"),
+        ("y ~ x | kindd", "Did you mean 'kind'"),
         ("y ~ C(x)", "over 100 terms"),
         ("y ~ I(x * np.inf)", "infinite"),
     ],

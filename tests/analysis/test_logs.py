@@ -5,6 +5,7 @@ import pytest
 
 from analysis import read_log
 from analysis.race.log import counted, exclusions, normalise
+from solver import Race
 from solver.errors import InputError
 from tests.analysis.race.played import play, saved, table
 
@@ -36,13 +37,20 @@ def test_one_session_may_be_split_over_files(tmp_path):
 def test_a_game_in_two_files_is_named(tmp_path, session):
     log = play(strategy="hold at 5", session=session)
     again = pd.concat([play(seed=5, name="x"), log[log["game"] == "g1-1"].head(13)])
-    with pytest.raises(InputError, match=r"b.csv, line \d+: .*twice, here and at .*a.csv, line"):
+    with pytest.raises(InputError, match=r"b.csv, line \d+: .*twice, .*a.csv, line"):
         read_log(*files(tmp_path, log, again))
 
 
 def test_a_copy_of_a_short_file_is_named(tmp_path):
-    with pytest.raises(InputError, match=r"b\.csv, line 2: the same game is given twice"):
+    with pytest.raises(InputError, match=r"a\.csv, line 6: the same game is .*b\.csv, line 6"):
         read_log(*files(tmp_path, table(), table()))
+
+
+def test_games_that_begin_alike_and_then_part_are_two(tmp_path):
+    one = play(Race(goal=100), "hold at 20", groups=1, games=1)
+    other = one.loc[: one.query("index > 12 and action == 'hold'").index[0]].copy()
+    other.loc[other.index[-1], "action"] = "roll"
+    assert read_log(*files(tmp_path, one, other))["game"].nunique() == 2
 
 
 def test_the_same_file_twice(tmp_path):

@@ -2,6 +2,7 @@ import json
 import re
 import runpy
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -14,6 +15,7 @@ from analysis.race.scoring import DERIVED, SCORED
 from analysis.report import Report, Section, Table
 from analysis.report.files import write_report
 from jrg.cli import build
+from jrg.commands.analyze import show
 from tests.analysis.exported import HOSTILE, export
 from tests.analysis.race.played import play, saved, table
 
@@ -112,6 +114,14 @@ def test_stata_gets_the_scored_decisions_with_labels(result, out):
 def test_the_terminal_gets_the_verdicts(study):
     shown = " ".join(analyze(study).split())
     assert "(simulated subjects)" in shown and "subjects are cautious" in shown
+
+
+def test_a_table_too_wide_for_the_terminal_is_not_cut(capsys):
+    columns = {f"a_long_heading_{number}": [1234567.89] for number in range(9)}
+    wide = Table("wide", "", pd.DataFrame({"treatment": ["free-roll, 2 players"], **columns}))
+    show(SimpleNamespace(reports={"race": Report("", [], [Section("", [wide])])}))
+    shown = capsys.readouterr().out
+    assert shown.count("1,234,567.89") == 9 and "free-roll," in shown and "players" in shown
 
 
 @pytest.mark.parametrize(

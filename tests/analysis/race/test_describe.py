@@ -4,8 +4,7 @@ import pytest
 from statsmodels.duration.survfunc import SurvfuncRight
 
 from analysis import measure_bias
-from analysis.inference import estimate
-from analysis.race import describe, rivals
+from analysis.race import describe
 from analysis.race.learning import standard_regressions
 from analysis.simulation import Population, simulate
 from design.configs import load_design
@@ -52,11 +51,12 @@ def test_wins_by_seat_count_finished_games_only():
 def test_dice_situations_and_times():
     log = play(COMMIT, "hold at 8", games=5).assign(seconds=lambda log: log["turn"])
     choices = measure_bias(log).choices
-    assert set(describe.dice_chosen(choices)["dice"]) == {2}
+    dice = describe.dice_chosen(choices)
+    assert set(dice["best"] + dice["extra"]) == {2}
     situations = describe.by_situation(choices).set_index("situation")
     ahead = choices[choices["score"] >= choices["rival_1"] + 10]
     assert situations.loc["ahead", "too_cautious"] == pytest.approx(ahead["too_cautious"].mean())
-    assert situations.loc["after a bust", "choices"] == choices["after_bust"].sum()
+    assert situations.loc["after a bust", "turns"] == choices["after_bust"].sum()
     times = describe.decision_times(choices).set_index("error")
     assert times.loc[True, "median"] == choices.query("loss > 0")["turn"].median()
     assert describe.losses(choices)["loss"][0] == pytest.approx(choices["loss"].sum() / 20)
@@ -75,12 +75,13 @@ def test_planted_learning_is_found():
     assert fit["after_bust_low"] < 0 < fit["after_bust_high"]
 
 
-def against(results):
-    return rivals.against_subjects(results.choices, estimate(results.decisions)).iloc[0]
+def test_subjects_who_differ_show_no_effect_of_a_bust():
+    fit = standard_regressions(study("commit", Population(bias_spread=6), goal=50).choices).iloc[0]
+    assert fit["after_bust_low"] < 0 < fit["after_bust_high"]
 
 
 def test_nothing_beats_equilibrium_subjects(perfect):
-    row = against(perfect)
+    row = perfect.rivals.iloc[0]
     assert list(row[["biased", "equilibrium", "best_reply"]]) == pytest.approx([0.5] * 3, abs=1e-3)
     assert abs(row["reply_shortfall"]) < 0.5
 
@@ -89,7 +90,7 @@ def test_nothing_beats_equilibrium_subjects(perfect):
 def test_the_figures_against_steady_subjects_are_those_of_their_true_strategy(config):
     population = Population(bias=4, noise=0)
     race = load_design(config, changes={"goal": 40}).treatments[0].game.rules
-    row = against(study(config, population, goal=40))
+    row = study(config, population, goal=40).rivals.iloc[0]
 
     def true(scores):
         rng = np.random.default_rng(0)

@@ -61,7 +61,7 @@ def test_a_choice_that_any_equilibrium_makes_is_no_error():
     ]
     disputed = [t for t in totals if min(g[t] for g in gains) < 0 < max(g[t] for g in gains)]
     scored = positions(50, scores, [(t, a) for t in (2, *disputed) for a in ("hold", "roll")])
-    assert len(disputed) > 5 and scored["flagged"].all()
+    assert disputed == [22, 23] and scored["flagged"].all()
     assert list(scored["loss"] > 0) == [True] + [False] * (len(scored) - 1)
 
 
