@@ -11,7 +11,7 @@ from design.games import GameSettings
 
 
 class Treatment(Settings):
-    label: str = Field(min_length=1, max_length=100)
+    label: str = Field(min_length=1, max_length=150)
     game: SerializeAsAny[GameSettings]
     games: Whole = Field(default=10, ge=1, le=200)
     opponent: Literal["people", "computer"] = "people"
@@ -28,7 +28,9 @@ class Treatment(Settings):
 
     @classmethod
     def from_settings(cls, game: GameSettings, settings: Mapping[str, Any]) -> Self:
-        label = settings.get("label") or game.label
+        # The analysis pools by label, and play against a computer is another treatment.
+        computed = settings.get("opponent") == "computer" and game.rules.players > 1
+        label = settings.get("label") or game.label + (", against a computer" if computed else "")
         computer = settings.get("computer") or game.default_computer
         return validated(cls, {**settings, "game": game, "label": label, "computer": computer})
 

@@ -8,3 +8,5 @@ from design.games.race import RaceSettings
 GAMES: dict[str, type[GameSettings]] = {
     game.name: game for game in (RaceSettings, CoinSettings, BiddingSettings)
 }
+
+__all__ = ["GAMES", "GameSettings"]

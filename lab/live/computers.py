@@ -55,7 +55,8 @@ class Computers:
 
     def wait(self) -> None:
         """Blocks until no computer is solving or thinking."""
-        futures.wait([*self._players.values(), *self._thoughts.values()])
+        futures.wait(self._players.values())
+        futures.wait(self._thoughts.values())
 
     def close(self) -> None:
         self._solver.shutdown(wait=False, cancel_futures=True)
