@@ -8,13 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from solver import Solution
+from solver.race.strategies import POINTS_PER_DIE as POINTS_PER_DIE
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
-
-POINTS_PER_DIE: Final = 4
-"""The mean of a die that is not a 1."""
 
 TIE: Final = 1e-12
 """Actions this close in win probability are equally good."""
@@ -42,6 +40,11 @@ class Positions:
     def step(self) -> int:
         """The points between one option and the next."""
         return POINTS_PER_DIE if self.commit else 1
+
+    @property
+    def options(self) -> int:
+        """The legal moves at each choice."""
+        return self.solution.race.max_dice if self.commit else 2
 
     @cached_property
     def needed(self) -> Ints:

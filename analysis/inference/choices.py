@@ -134,9 +134,9 @@ def _moves(counted: pd.DataFrame) -> dict[str, Ints]:
 
 
 def _by_race(moves: dict[str, Ints]) -> Iterator[Choices]:
-    kind = _key(*(moves[name] for name in _RACE))
+    kind = sort_key(*(moves[name] for name in _RACE))
     order = np.lexsort(
-        (_key(moves["turn"], moves["at"]), _key(moves["subject"], moves["game"]), kind)
+        (sort_key(moves["turn"], moves["at"]), sort_key(moves["subject"], moves["game"]), kind)
     )
     for rows in np.split(order, np.flatnonzero(np.diff(kind[order])) + 1) if len(order) else ():
         players, goal, method, max_dice = (moves[name][rows[0]] for name in _RACE)
@@ -146,10 +146,10 @@ def _by_race(moves: dict[str, Ints]) -> Iterator[Choices]:
 
 def _choices(solution: Solution, moves: dict[str, Ints]) -> Choices:
     scores = [moves["score"], *(moves[f"rival_{k}"] for k in range(1, solution.race.players))]
-    position, distinct = pd.factorize(_key(*scores))
+    position, distinct = pd.factorize(sort_key(*scores))
     table = np.empty((len(distinct), len(scores)), np.int64)
     table[position] = np.column_stack(scores)
-    first = np.diff(_key(moves["game"], moves["turn"]), prepend=-1) != 0
+    first = np.diff(sort_key(moves["game"], moves["turn"]), prepend=-1) != 0
     held = moves["action"] == _ACTIONS.index(HOLD)
     every = Choices(
         Positions(solution, table), moves["subject"], position, moves["at"], held, first
@@ -178,7 +178,7 @@ def _has_benchmark(choices: Choices) -> Mask:
     return np.less(last_unclear, turn_began)
 
 
-def _key(*columns: Ints) -> Ints:
+def sort_key(*columns: Ints) -> Ints:
     """One number for each row, which sorts as the columns do."""
     key = np.zeros(len(columns[0]), np.int64)
     for column in columns:

@@ -13,9 +13,11 @@ from typing import Final, NamedTuple
 
 import numpy as np
 from numba import njit
-from numpy.linalg import inv
 
 from analysis.inference.benchmark import Floats
+
+CLEAR_GAIN: Final = 5.0
+"""The log likelihood that a richer account of the choices must gain over a simpler one."""
 
 MOST_ROUNDS: Final = 80
 TOLERANCE: Final = 3e-4
@@ -29,17 +31,23 @@ _MEAN_PRECISION: Final = np.diag([1 / 100**2, 1 / 3**2])
 _SCATTER: Final = np.diag([0.25, 0.01])
 _LONGEST_STEP: Final = np.array([6.0, 1.0])
 
+_IDENTITY: Final = np.eye(2)
+_COFACTORS: Final = np.array([[1.0, -1.0], [-1.0, 1.0]])
+
 # A hexagon and its centre integrate polynomials up to degree 5 against the standard normal.
 _ANGLES: Final = np.arange(6) * np.pi / 3
 _NODES: Final = np.vstack([[0, 0], 2 * np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])])
 _WEIGHTS: Final = np.array([1 / 2] + [1 / 12] * 6)
-_HERMITE: Final = (_NODES[:, :, None] * _NODES[:, None, :] - np.eye(2)).reshape(-1, 4)
+_HERMITE: Final = (_NODES[:, :, None] * _NODES[:, None, :] - _IDENTITY).reshape(-1, 4)
 
 
 class Likelihood(NamedTuple):
-    at: Callable[[Floats], Floats]
-    """From `(subjects, nodes, 2)` values of (b, u) to `(subjects, nodes)` log likelihoods."""
+    at: Callable[[Floats, float], Floats]
+    """From `(subjects, nodes, 2)` values of (b, u), and a rate of lapses, to `(subjects, nodes)`
+    log likelihoods."""
     typical_u: float
+    lapses: float = 0.0
+    """The chance that a choice is made at random among the legal moves."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,19 +66,21 @@ class Hierarchy:
     @property
     def scores(self) -> Floats:
         """Each subject's slope of the log likelihood in the mean."""
-        return self.weights[:, None] * (self.centres - self.mean) @ inv(self.covariance)
+        return self.weights[:, None] * (self.centres - self.mean) @ _inverse(self.covariance)
 
     @property
     def curvatures(self) -> Floats:
         """Each subject's information on the mean, with an even share of the penalty's."""
-        precision = inv(self.covariance)
-        own = precision @ inv(self.information + precision) @ self.information
+        precision = _inverse(self.covariance)
+        own = precision @ _inverse(self.information + precision) @ self.information
         return self.weights[:, None, None] * own + _MEAN_PRECISION / len(own)
 
     @property
     def least_variance(self) -> float:
         """The variance that the mean bias would have if all subjects were alike."""
-        return float(inv(np.tensordot(self.weights, self.information, 1) + _MEAN_PRECISION)[0, 0])
+        return float(
+            _inverse(np.tensordot(self.weights, self.information, 1) + _MEAN_PRECISION)[0, 0]
+        )
 
 
 class _Quadratics(NamedTuple):
@@ -87,7 +97,7 @@ class _Quadratics(NamedTuple):
         """The variational bounds: `level`, less each posterior's divergence from the population."""
         ratio, offsets = self.spreads @ precision, self.centres - mean
         distance = (offsets @ precision * offsets).sum(axis=1) + ratio[:, 0, 0] + ratio[:, 1, 1]
-        return np.asarray(self.level - (distance - 2 - np.log(np.linalg.det(ratio))) / 2)
+        return np.asarray(self.level - (distance - 2 - np.log(_determinant(ratio))) / 2)
 
 
 def fit(likelihood: Likelihood, weights: Floats, start: Hierarchy | None = None) -> Hierarchy:
@@ -102,20 +112,20 @@ def fit(likelihood: Likelihood, weights: Floats, start: Hierarchy | None = None)
         mean, covariance = start.mean, start.covariance
         centres, information = start.centres, start.information
     pace, step = np.ones(len(weights)), np.zeros_like(centres)
-    precision: Floats = inv(covariance)
-    local = _quadratics(likelihood, centres, inv(information + precision))
+    precision: Floats = _inverse(covariance)
+    local = _quadratics(likelihood, centres, _inverse(information + precision))
     for _ in range(MOST_ROUNDS):
         information = information + pace[:, None, None] * (local.curvature - information)
         sharpness, previous = information + precision, step
-        step = _times(inv(sharpness), local.slope - (local.centres - mean) @ precision)
+        step = _times(_inverse(sharpness), local.slope - (local.centres - mean) @ precision)
         overshot = _inner(step + previous / 2, sharpness, previous) < 0
         pace = np.where(overshot, pace / 2, np.minimum(pace * 1.3, 1))
         aim = local.centres + pace[:, None] * _shortened(step)
         pull = _times(sharpness, aim) - precision @ mean
 
         mean, covariance = _normal_model(information, pull, weights, anchor, mean, covariance)
-        precision = inv(covariance)
-        spreads = inv(information + precision)
+        precision = _inverse(covariance)
+        spreads = _inverse(information + precision)
         moved = _shortened(_times(spreads, pull + precision @ mean) - local.centres)
         centres, bounds = local.centres + moved, local.bounds(mean, precision)
         distance = np.average(_inner(moved, information + precision, moved), weights=weights)
@@ -135,14 +145,28 @@ def fit(likelihood: Likelihood, weights: Floats, start: Hierarchy | None = None)
 def _quadratics(likelihood: Likelihood, centres: Floats, spreads: Floats) -> _Quadratics:
     """Stein's identities give the expected slope and curvature from values alone."""
     roots = np.linalg.cholesky(spreads)
-    terms = _WEIGHTS * likelihood.at(centres[:, None] + _NODES @ roots.mT)
-    whiten = inv(roots).mT
-    sizes, axes = np.linalg.eigh((terms @ _HERMITE).reshape(-1, 2, 2))
-    axes = whiten @ axes
+    terms = _WEIGHTS * likelihood.at(centres[:, None] + _NODES @ roots.mT, likelihood.lapses)
+    whiten = _inverse(roots).mT
     # Far from its peak a log likelihood may curve upward. Turning that over keeps the step uphill.
-    curvature = axes * np.abs(sizes)[:, None] @ axes.mT
+    curvature = whiten @ _absolute((terms @ _HERMITE).reshape(-1, 2, 2)) @ whiten.mT
     slope = _times(whiten, terms @ _NODES)
     return _Quadratics(centres, spreads, terms.sum(axis=1), slope, curvature)
+
+
+def _determinant(matrices: Floats) -> Floats:
+    return matrices[..., 0, 0] * matrices[..., 1, 1] - matrices[..., 0, 1] * matrices[..., 1, 0]
+
+
+def _inverse(matrices: Floats) -> Floats:
+    """Of 2 by 2 matrices, for which LAPACK's overhead would be most of a fit's time."""
+    return matrices[..., ::-1, ::-1].mT * _COFACTORS / _determinant(matrices)[..., None, None]
+
+
+def _absolute(matrices: Floats) -> Floats:
+    """With both eigenvalues made positive: the square root of the square."""
+    size = np.abs(_determinant(matrices))[:, None, None]
+    squares = matrices @ matrices + size * _IDENTITY
+    return np.asarray(squares / np.sqrt(squares[:, :1, :1] + squares[:, 1:, 1:] + 1e-200))
 
 
 def _shortened(steps: Floats) -> Floats:

@@ -1,16 +1,18 @@
 """Intervals that hold with few matching groups.
 
 The variance is the jackknife's, leaving out one group at a time (CR3), and the reference is
-Student's t on the effective number of groups less one.
+Student's t on the effective number of groups less one. An interval also allows for a systematic
+error of up to half a point, in whichever direction does most harm.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import isfinite, sqrt
+from math import isfinite, nan, sqrt
 from typing import Final
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.optimize import brentq
+from scipy.special import stdtr
 
 from analysis.inference.benchmark import Floats
 from analysis.inference.choices import Sample
@@ -19,6 +21,9 @@ from analysis.inference.results import Estimate
 
 LEVEL: Final = 0.05
 FEWEST_GROUPS: Final = 3
+ALLOWANCE: Final = 0.5
+"""In points. Aims this close to the benchmark all make the equilibrium's choices, and how a subject
+rounds an aim, or the shape of their noise, moves an estimate about as far."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +38,15 @@ class Mean:
     least_variance: float = 0.0
     """A few groups can agree by luck, but the mean is never surer than the choices make it."""
     slack: float = 0.0
-    """Added to each side of the interval, for play too regular to place between two options."""
+    """Replaces a smaller allowance, for play too regular to place between two options."""
 
     @property
     def variance(self) -> float:
-        return max(float(self.influence @ self.influence), self.least_variance, 1e-60)
+        return max(float(self.influence @ self.influence), self.least_variance, 1e-18)
+
+    @property
+    def error(self) -> float:
+        return sqrt(self.variance)
 
     def __sub__(self, other: "Mean") -> "Mean":
         freedom = min(self.degrees_of_freedom, other.degrees_of_freedom)
@@ -55,11 +64,17 @@ class Mean:
     def estimate(self) -> Estimate:
         if not self.degrees_of_freedom or not isfinite(self.slack):
             return Estimate(self.value)
-        error = sqrt(self.variance)
-        reach = float(stdtrit(self.degrees_of_freedom, 1 - LEVEL / 2)) * error + self.slack
-        t = max(abs(self.value) - self.slack, 0) / error
-        p_value = 2 * float(stdtr(self.degrees_of_freedom, -t))
+        allowance = max(self.slack, ALLOWANCE)
+        # With 1 degree of freedom or more, the 97.5% point of t is below 13.
+        widest = allowance + 13 * self.error
+        reach = brentq(lambda size: self.chance_of(size, allowance) - LEVEL, 0, widest)
+        p_value = self.chance_of(self.value, allowance)
         return Estimate(self.value, self.value - reach, self.value + reach, p_value)
+
+    def chance_of(self, size: float, truth: float = 0.0) -> float:
+        """The chance of an estimate at least this far from zero, were the mean `truth`."""
+        t = (np.array([truth, -truth]) - abs(size)) / self.error
+        return float(stdtr(self.degrees_of_freedom or nan, t).sum())
 
 
 def mean_bias(fit: Hierarchy, sample: Sample) -> Mean:

@@ -19,12 +19,13 @@ from scipy.special import expit
 from analysis.inference.benchmark import POINTS_PER_DIE, Floats, Ints, Mask
 from analysis.inference.choices import Choices
 from analysis.inference.hierarchy import Likelihood
+from analysis.inference.lapses import with_lapses
 
 MOST_PRECISION: Final = 50_000.0
 """Faultless play has no finite precision, so a fitted one levels off here."""
 
-_BATCH: Final = 1000
-"""Choices that share one logarithm. Their factors are at most 2, so the product fits a float."""
+_BATCH: Final = 96
+"""Choices that share one logarithm. Their factors are from 0.001 to 2, so a float holds them."""
 
 _FAST: Final = {"contract", "reassoc", "nsz", "arcp", "nnan", "ninf"}
 
@@ -32,15 +33,15 @@ _FAST: Final = {"contract", "reassoc", "nsz", "arcp", "nnan", "ninf"}
 def likelihood(races: Sequence[Choices]) -> Likelihood:
     starts = [np.r_[0, np.bincount(each.subject).cumsum()] for each in races]
 
-    def at(nodes: Floats) -> Floats:
+    def at(nodes: Floats, lapses: float) -> Floats:
         b, p = nodes[:, :, 0].copy(), precision(nodes[:, :, 1])
         sums = np.zeros(b.shape)
         for each, start in zip(races, starts, strict=True):
-            values = each.positions.values
+            made = start, each.positions.values, each.position, each.at
             if each.positions.commit:
-                _add_commitments(sums, b / POINTS_PER_DIE, p, start, values, each.position, each.at)
+                _add_commitments(sums, b / POINTS_PER_DIE, p, lapses, *made)
             else:
-                _add_rolls(sums, b, p, start, values, each.position, each.at, each.held)
+                _add_rolls(sums, b, p, lapses, *made, each.held)
         return sums
 
     return Likelihood(at, typical_u=-log(100))
@@ -100,6 +101,7 @@ def _add_rolls(
     sums: Floats,
     shift: Floats,
     p: Floats,
+    lapses: float,
     start: Ints,
     values: Floats,
     position: Ints,
@@ -116,17 +118,35 @@ def _add_rolls(
                 part = shift[who, node] - whole
                 for k in range(first, first + count):
                     gain = _value_at(values, position[k], at[k] + whole, part)
-                    regret[k - first] = gain * (1 - 2 * held[k])
-                surprise, odds = 0.0, 1.0
-                for x in regret[:count] * p[who, node]:
-                    surprise += max(x, 0.0)
-                    odds *= 1 + _decay(abs(x))
-                sums[who, node] -= surprise + log(odds)
+                    regret[k - first] = p[who, node] * gain * (1 - 2 * held[k])
+                sums[who, node] += _log_chance(regret[:count], lapses)
+
+
+@njit(cache=True, fastmath=_FAST, error_model="numpy")
+def _log_chance(regrets: Floats, lapses: float) -> float:
+    """Of choices between two moves, each this much worse than the other."""
+    surprise, product = 0.0, 1.0
+    if not lapses:
+        for k in range(len(regrets)):
+            surprise += max(regrets[k], 0.0)
+            product *= 1 + _decay(abs(regrets[k]))
+        return -surprise - log(product)
+    for k in range(len(regrets)):
+        odds = _decay(abs(regrets[k]))
+        product *= (1 - lapses) * (odds if regrets[k] > 0 else 1.0) / (1 + odds) + lapses / 2
+    return log(product)
 
 
 @njit(cache=True, fastmath=_FAST)
 def _add_commitments(
-    sums: Floats, shift: Floats, p: Floats, start: Ints, values: Floats, position: Ints, at: Ints
+    sums: Floats,
+    shift: Floats,
+    p: Floats,
+    lapses: float,
+    start: Ints,
+    values: Floats,
+    position: Ints,
+    at: Ints,
 ) -> None:
     """The inner loops run over a subject's turns, so that they vectorise."""
     options = values.shape[1]
@@ -151,4 +171,5 @@ def _add_commitments(
                 for turn in range(turns):
                     total[turn] += _decay(top[turn] - worth[option, turn])
             for turn in range(turns):
-                sums[who, node] += worth[at[first + turn] - 1, turn] - top[turn] - log(total[turn])
+                meant = worth[at[first + turn] - 1, turn] - top[turn] - log(total[turn])
+                sums[who, node] += with_lapses(meant, lapses, options)

@@ -9,6 +9,7 @@ import pandas as pd
 
 Model = Literal["threshold", "logit"]
 MODELS: Final[tuple[Model, ...]] = ("threshold", "logit")
+Basis = Literal["threshold", "logit", "both", "mixture", "redrawn", "lapses"]
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Estimate:
     low: float = nan
     high: float = nan
     p_value: float = nan
-    """Two-sided, against zero."""
+    """Two-sided, against a size within the allowance of zero."""
 
     @property
     def sign(self) -> int:
@@ -59,9 +60,9 @@ class Comparison:
     """Vuong's test of equal fit, clustered by matching group."""
     logit_share: float
     """The share of subjects whom the logit describes, were they a mixture of both kinds."""
-    basis: Literal["threshold", "logit", "both", "mixture"]
-    """What gives `bias`: one model; the better, in an interval that spans both; or each subject's
-    own kind."""
+    basis: Basis
+    """What gives `bias`: one model; the better, in an interval that spans both; each subject's
+    own kind; a threshold whose noise is redrawn at every choice; or one of these with lapses."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Fits both models to a treatment, and decides which of them may speak for its bias."""
+"""Fits the models to a treatment, and finds its shortfall and its bias."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -6,33 +6,29 @@ from math import inf, log
 from typing import Final
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from scipy.special import expit
 
-from analysis.inference import logit, threshold
-from analysis.inference.benchmark import Floats
+from analysis.inference import lapses, logit, threshold
 from analysis.inference.choices import UNBOUNDED, Sample
-from analysis.inference.hierarchy import Hierarchy, Likelihood, fit
-from analysis.inference.intervals import LEVEL, Mean, mean_bias, mean_over_subjects
-from analysis.inference.results import Comparison, Model
-
-CLEAR_GAIN: Final = 5.0
-"""The log likelihood that a model must gain over chance, and two kinds of subject over one."""
+from analysis.inference.hierarchy import CLEAR_GAIN, Hierarchy, Likelihood, fit
+from analysis.inference.intervals import Mean, mean_bias, mean_over_subjects
+from analysis.inference.results import MODELS, Comparison, Model
+from analysis.inference.selection import Account, Fits, Kind, Likelihoods, compare, select
 
 REGULAR: Final = 0.25
 """Noise below this share of a step seldom changes a choice."""
 
 _REGULAR_PLAY: Final = (
-    "Play is too regular to place an aim between two options, so the intervals are half a step "
-    "wider on each side."
+    "Play is too regular to place an aim between two options, so the intervals allow for half a "
+    "step on each side."
 )
+_NO_FIT: Final = "Neither model explains the choices better than chance, so no bias is given."
 _FIXED_AIM: Final = (
     "An aim that ignores the score fits better than either model. Such play is a threshold, so the "
-    "bias is the shortfall, an average over the positions met."
+    "bias is the threshold model's, an average over the positions met."
 )
-_TWO_KINDS: Final = (
-    "The subjects are of two kinds: the logit describes about {share:.0%} of them, and the "
-    "threshold the rest. The bias is the mean over both kinds."
+_LAPSES: Final = (
+    "About {rate:.1%} of choices look random, which neither model allows. The bias comes from the "
+    "models fitted again with such lapses; the shortfall does not."
 )
 
 
@@ -66,8 +62,7 @@ def find(sample: Sample) -> Finding:
     if (value < 0 and highest_lower < 0) or (value > 0 and lowest_upper > 0):
         side = "boldness" if value < 0 else "caution"
         note = f"No choice erred toward {side}, so the interval for bias is stretched to zero."
-        bias = (*finding.bias, _zero(sample))
-        return replace(finding, bias=bias, notes=(*finding.notes, note))
+        return replace(finding, bias=(*finding.bias, _zero(sample)), notes=(*finding.notes, note))
     return finding
 
 
@@ -89,103 +84,53 @@ def _faultless(sample: Sample, reach: float) -> Finding:
 
 
 def _fit_both(sample: Sample) -> Finding:
-    likelihoods: dict[Model, Likelihood] = {
+    likelihoods: dict[Kind, Likelihood] = {
         "threshold": threshold.likelihood(sample.races),
         "logit": logit.likelihood(sample.races),
     }
     playing = (sample.turns > 0).astype(np.float64)
-    fits = {model: fit(likelihood, playing) for model, likelihood in likelihoods.items()}
-    notes = [f"The {model} fit did not settle." for model in fits if not fits[model].converged]
+    fits = {kind: fit(likelihood, playing) for kind, likelihood in likelihoods.items()}
+    notes = [f"The {model} fit did not settle." for model in MODELS if not fits[model].converged]
     step, slack = least_step(sample), 0.0
     if threshold.noise(fits["threshold"].mean[1], step) < REGULAR * step:
         slack = step / 2
         notes.append(_REGULAR_PLAY)
-    means = {model: replace(mean_bias(fits[model], sample), slack=slack) for model in fits}
-    comparison = _compare(fits, sample)
-    bias: tuple[Mean, ...] = (means[comparison.better],)
-    if max(each.log_likelihoods.sum() for each in fits.values()) < _guessing(sample) + CLEAR_GAIN:
-        bias = ()
-        notes.append("Neither model explains the choices better than chance, so no bias is given.")
-    elif comparison.basis != "threshold" and _ignores_score(sample, fits):
-        bias, comparison = (means["threshold"],), replace(comparison, basis="threshold")
-        notes.append(_FIXED_AIM)
-    elif comparison.basis == "mixture":
-        mixed, share = _fit_mixture(likelihoods, fits, comparison.logit_share, sample)
-        bias, comparison = (replace(mixed, slack=slack),), replace(comparison, logit_share=share)
-        notes.append(_TWO_KINDS.format(share=share))
-    elif comparison.basis == "both":
-        bias += (means["logit" if comparison.better == "threshold" else "threshold"],)
-        notes.append("Neither model fits clearly better, so the interval for bias spans both.")
-    return Finding((means["threshold"],), bias, fits, means, comparison, tuple(notes))
+    elif not all(choices.first.all() for choices in sample.races):
+        likelihoods["redrawn"] = threshold.likelihood(sample.races, redrawn=True)
+        fits["redrawn"] = fit(likelihoods["redrawn"], playing, fits["threshold"])
+    account = _account(likelihoods, fits, sample)
+    means = {model: replace(mean_bias(fits[model], sample), slack=slack) for model in MODELS}
+    return Finding(
+        shortfall=(means["threshold"],),
+        bias=tuple(replace(mean, slack=slack) for mean in account.bias),
+        fits={model: fits[model] for model in MODELS},
+        means=means,
+        comparison=replace(compare(fits, sample), basis=account.basis),
+        notes=(*notes, *account.notes),
+    )
 
 
-def _ignores_score(sample: Sample, fits: Mapping[Model, Hierarchy]) -> bool:
-    """Whether aims that take no heed of the score fit better than each subject's better model.
-
-    Holding at 20 come what may is a threshold too, but the logit would read it as boldness.
-    """
-    races = [replace(choices, fixed_aim=20.0) for choices in sample.races]
-    fixed = fit(threshold.likelihood(races), fits["threshold"].weights)
-    models = np.maximum(*(each.log_likelihoods for each in fits.values()))
-    return bool(fixed.log_likelihoods.sum() > models.sum() + CLEAR_GAIN)
+def _account(likelihoods: Likelihoods, fits: Fits, sample: Sample) -> Account:
+    best = max((each.log_likelihoods for each in fits.values()), key=np.sum)
+    if best.sum() < _guessing(sample) + CLEAR_GAIN:
+        return Account("both", (), best, (_NO_FIT,))
+    if lapses.are_evident(likelihoods, fits):
+        likelihoods, fits = lapses.refit(likelihoods, fits)
+    rate = likelihoods["threshold"].lapses
+    account = select(likelihoods, fits, sample)
+    if account.basis != "threshold" or len(account.bias) > 1:
+        # Holding at 20 come what may is a threshold too, but the logit would read it as boldness.
+        races = [replace(choices, fixed_aim=20.0) for choices in sample.races]
+        by_turn = fits["threshold"]
+        fixed = fit(threshold.likelihood(races)._replace(lapses=rate), by_turn.weights, by_turn)
+        if fixed.log_likelihoods.sum() > account.log_likelihoods.sum() + CLEAR_GAIN:
+            bias = (mean_bias(by_turn, sample),)
+            account = Account("threshold", bias, fixed.log_likelihoods, (_FIXED_AIM,))
+    if not rate:
+        return account
+    return account._replace(basis="lapses", notes=(_LAPSES.format(rate=rate), *account.notes))
 
 
 def _guessing(sample: Sample) -> float:
     """The log likelihood of choosing at random among the legal moves."""
-    return -sum(
-        len(each.at) * log(each.positions.solution.race.max_dice if each.positions.commit else 2)
-        for each in sample.races
-    )
-
-
-def _compare(fits: Mapping[Model, Hierarchy], sample: Sample) -> Comparison:
-    lead = _logit_lead(fits)
-    better: Model = "logit" if lead.sum() > 0 else "threshold"
-    p_value = mean_over_subjects(lead, sample).estimate().p_value
-    share, gain = _mixing_share(lead)
-    mixed = gain - max(lead.sum(), 0) > CLEAR_GAIN
-    basis = "mixture" if mixed else better if p_value < LEVEL else "both"
-    return Comparison(better, abs(float(lead.sum())), p_value, share, basis)
-
-
-def _logit_lead(fits: Mapping[Model, Hierarchy]) -> Floats:
-    return fits["logit"].log_likelihoods - fits["threshold"].log_likelihoods
-
-
-def _mixing_share(lead: Floats) -> tuple[float, float]:
-    """The likeliest share of logit subjects, and its log likelihood over that of none."""
-
-    def loss(share: float) -> float:
-        return -float(np.logaddexp(np.log(share) + lead, np.log1p(-share)).sum())
-
-    best = minimize_scalar(loss, bounds=(0, 1), options={"xatol": 1e-3})
-    return float(best.x), -float(best.fun)
-
-
-def _fit_mixture(
-    likelihoods: Mapping[Model, Likelihood],
-    fits: Mapping[Model, Hierarchy],
-    share: float,
-    sample: Sample,
-) -> tuple[Mean, float]:
-    """EM over which kind each subject is. Returns the mean bias and the logit's share."""
-    playing = sample.turns > 0
-    before = np.zeros(len(playing))
-    for _ in range(10):
-        is_logit = expit(_logit_lead(fits) + np.log(share / (1 - share))).clip(1e-6, 1 - 1e-6)
-        weights = {"logit": is_logit * playing, "threshold": (1 - is_logit) * playing}
-        fits = {model: fit(likelihoods[model], weights[model], fits[model]) for model in fits}
-        kinds = mean_over_subjects(is_logit, sample)
-        share = kinds.value
-        if np.abs(is_logit - before).mean() < 0.01:
-            break
-        before = is_logit
-    one, other = mean_bias(fits["logit"], sample), mean_bias(fits["threshold"], sample)
-    influence = share * one.influence + (1 - share) * other.influence
-    mean = Mean(
-        share * one.value + (1 - share) * other.value,
-        influence + (one.value - other.value) * kinds.influence,
-        kinds.degrees_of_freedom,
-        share**2 * one.least_variance + (1 - share) ** 2 * other.least_variance,
-    )
-    return mean, share
+    return -sum(len(each.at) * log(each.positions.options) for each in sample.races)

@@ -13,13 +13,13 @@ from numpy.random import SeedSequence, default_rng
 
 from analysis.inference.benchmark import Floats, Ints
 from analysis.simulation.games import Played, play
-from analysis.simulation.named import strategy
 from analysis.simulation.subjects import Population
 from design import Design, Treatment, matching, pay
 from design.outcome import Outcome
 from solver import Race
 from solver.errors import InputError, TooLargeError, unknown
 from solver.race.rules import HOLD, METHODS, ROLL, RaceState
+from solver.race.strategies import named_strategy
 
 MOST_GAMES: Final = 200_000
 """Subjects times their games, over all treatments."""
@@ -145,7 +145,7 @@ def _play_arm(treatment: Treatment, people: Population, subjects: int, seed: See
         person = movers != COMPUTER
         if person.all():
             return people.plans(race, scores, traits.of(movers), rng)
-        plans = np.array(strategy(treatment.computer, race)(scores), np.float64)
+        plans = np.array(named_strategy(treatment.computer, race)(scores), np.float64)
         if person.any():
             plans[person] = people.plans(race, scores[person], traits.of(movers[person]), rng)
         return plans

@@ -11,16 +11,20 @@ from typing import Final, NamedTuple
 
 import numpy as np
 from numpy.random import Generator, default_rng
+from scipy.special import ndtr
 
 from analysis.inference.benchmark import POINTS_PER_DIE, Floats, Ints, Positions
 from analysis.inference.logit import logit_plans
-from analysis.inference.results import MODELS
-from analysis.simulation.named import strategy
 from solver import Race, solve
 from solver.errors import InputError, unknown
 from solver.race.rules import HOLD, ROLL, RaceState, commit
-from solver.race.strategies import NAMES, check_strategy
+from solver.race.strategies import NAMES, check_strategy, named_strategy
 from solver.rules import Player
+
+MODELS: Final = ("threshold", "logit", "redrawn")
+
+_MOST_TABLED: Final = 10_000
+"""A race with no more positions than this has all its benchmarks worked out at once."""
 
 _RANGES: Final = {
     "bias": (-1000, 1000),
@@ -49,7 +53,8 @@ class Population:
     """Simulated subjects. Threshold subjects without bias, noise or spread play the equilibrium."""
 
     model: str = "threshold"
-    """"threshold", "logit", or a named strategy such as "hold at 20", which has only `lapses`."""
+    """One of MODELS, or a named strategy such as "hold at 20", which has only `lapses`. "redrawn"
+    is a threshold whose noise is drawn anew at every choice."""
     bias: float = 0.0
     """The mean, in points, positive where cautious. For a threshold it is also the shortfall."""
     noise: float = 4.0
@@ -91,13 +96,17 @@ class Population:
             values = Positions(solve(race), scores).values
             precision = self.precision / movers.noisiness
             plans = logit_plans(values, race.method == "commit", movers.bias, precision)
-        elif self.model != "threshold":
-            plans = strategy(self.model, race)(scores)
+        elif self.model not in MODELS:
+            plans = named_strategy(self.model, race)(scores)
+        elif self.model == "redrawn" and race.method != "commit" and self.noise:
+            aim = _benchmark(race, scores) - movers.bias
+            noise = self.noise * movers.noisiness
+            plans = ndtr((np.arange(race.goal) - aim[:, None]) / noise[:, None])
         elif any((self.bias, self.noise, self.bias_spread, self.group_spread)):
             miss = rng.normal(-movers.bias, self.noise * movers.noisiness)
-            plans = _aim_at(Positions(solve(race), scores).benchmark + miss, race)
+            plans = _aim_at(_benchmark(race, scores) + miss, race)
         else:
-            plans = strategy("equilibrium", race)(scores)
+            plans = named_strategy("equilibrium", race)(scores)
         if not self.lapses:
             return plans
         moves = race.max_dice if race.method == "commit" else 2
@@ -123,6 +132,19 @@ class Population:
             return commit(chance.choices(range(1, race.max_dice + 1), chances)[0])
 
         return move
+
+
+def _benchmark(race: Race, scores: Ints) -> Floats:
+    if race.goal**race.players > _MOST_TABLED:
+        return Positions(solve(race), scores).benchmark
+    return _benchmarks(race)[tuple(scores.T)]
+
+
+@lru_cache(maxsize=16)
+def _benchmarks(race: Race) -> Floats:
+    shape = (race.goal,) * race.players
+    every = np.indices(shape).reshape(race.players, -1).T
+    return Positions(solve(race), every).benchmark.reshape(shape)
 
 
 def _aim_at(points: Floats, race: Race) -> Floats:
