@@ -23,6 +23,8 @@ SLACK: Final = 1e-14
 DISTINCT: Final = 1e-12
 """Equilibria count as two if a value differs by more than this."""
 MOST_EQUILIBRIA: Final = 16
+TIE_BREAK: Final = 1e-9
+"""How much more a seat's risk counts for each seat that it leads."""
 
 
 class Work(NamedTuple):
@@ -159,11 +161,21 @@ def _pick(work: Work, number: int, players: int, period: int, everyone: bool) ->
 
 
 @step
-def _record(work: Work, count: int, number: int, players: int) -> int:
-    """Files the plans being played by their risk, unless they are known. The new count."""
+def _risk(scores: Ints, work: Work, players: int) -> float:
+    """The sum of the chances of a bust. Where two seats could swap plans, the leader plays safe."""
     risk = 0.0
     for seat in range(players):
-        risk += work.plans[seat, BUST]
+        led = 0
+        for other in range(players):
+            lead = scores[seat] - scores[other]
+            led += (lead if lead else work.columns[seat] - work.columns[other]) > 0
+        risk += work.plans[seat, BUST] * (1 + TIE_BREAK * led)
+    return risk
+
+
+@step
+def _record(work: Work, count: int, number: int, risk: float, players: int) -> int:
+    """Files the plans being played by their risk, unless they are known. The new count."""
     for known in range(count):
         gap = 0.0
         for seat in range(players):
@@ -180,7 +192,7 @@ def _record(work: Work, count: int, number: int, players: int) -> int:
 
 
 @step
-def _search(work: Work, players: int, period: int) -> int:
+def _search(scores: Ints, work: Work, players: int, period: int) -> int:
     """Tries every choice of plans from the menus. Returns how many are equilibria."""
     choices, count = 1, 0
     for seat in range(period):
@@ -191,7 +203,7 @@ def _search(work: Work, players: int, period: int) -> int:
         while seat < players and _content(work, seat, players):
             seat += 1
         if seat == players and count < MOST_EQUILIBRIA:
-            count = _record(work, count, number, players)
+            count = _record(work, count, number, _risk(scores, work, players), players)
     return count
 
 
@@ -237,7 +249,7 @@ def settle(table: Table, cycles: Ints, counts: Ints, work: Work, window: float, 
             for seat in range(players):
                 size = _list_plans(table, scores, work, seat, window) if seat < period else 0
                 work.sizes[seat] = size
-            count = _search(work, players, period)
+            count = _search(scores, work, players, period)
             if count == 0:
                 return index
             chosen = work.found[min(rank, count - 1)]

@@ -46,9 +46,11 @@ class Outlook:
 
     def hold_chances(self, scores: ArrayLike) -> Floats:
         """The chance of holding: `(n, goal)`, by turn total."""
-        hold, roll = self.turn_values(scores)
-        chances = np.greater(hold, roll, out=hold)
-        chances[:, 0] = 0
+        from solver.race.values import mark_holds
+
+        rows = self._rows(scores)
+        chances = np.zeros((len(rows), self.race.goal))
+        mark_holds(self._table, rows, chances)
         return chances
 
     def dice_chances(self, scores: ArrayLike) -> Floats:

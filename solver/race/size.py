@@ -1,5 +1,7 @@
 """Whether a race can be solved on this machine."""
 
+from contextlib import suppress
+from pathlib import Path
 from typing import Final
 
 from solver.errors import TooLargeError
@@ -11,12 +13,11 @@ MOST_DICE: Final = 200
 BYTES_PER_VALUE: Final = 12
 """Eight for the solution, and four for its certificate."""
 USABLE_MEMORY: Final = 0.8
+CONTAINER_LIMIT: Final = Path("/sys/fs/cgroup/memory.max")
 
 
 def check_size(race: Race, bytes_per_value: int = BYTES_PER_VALUE) -> None:
     """Raises TooLargeError if the race is past the solver's limits. Solves nothing."""
-    import psutil
-
     for name, value, most in (
         ("players", race.players, MOST_PLAYERS),
         ("points as the goal", race.goal, MOST_GOAL),
@@ -25,9 +26,19 @@ def check_size(race: Race, bytes_per_value: int = BYTES_PER_VALUE) -> None:
         if value > most:
             raise TooLargeError(f"The solver takes at most {most} {name}, not {value}.")
     needed = bytes_per_value * race.players * race.goal**race.players
-    usable = USABLE_MEMORY * psutil.virtual_memory().total
+    usable = USABLE_MEMORY * _memory()
     if needed > usable:
         raise TooLargeError(
             f"Solving {race.players} players to {race.goal} needs {needed / 1e9:,.1f} GB of "
             f"memory, and this machine can spare {usable / 1e9:,.1f} GB. Try a lower goal."
         )
+
+
+def _memory() -> int:
+    import psutil
+
+    total = int(psutil.virtual_memory().total)
+    # In a container psutil sees the host's memory, and passing the real limit kills the server.
+    with suppress(OSError, ValueError):
+        return min(total, int(CONTAINER_LIMIT.read_text()))
+    return total

@@ -139,11 +139,12 @@ class Solution(Outlook):
 
     @cached_property
     def _mixed_rows(self) -> Ints:
-        return self._rows(list(self.mixes))
+        return np.sort(self._rows(list(self.mixes)))
 
     def _mixing(self, scores: ArrayLike) -> list[tuple[int, tuple[int, ...]]]:
         """Those of these positions at which the mover mixes, each with its index."""
         if not self.mixes:
             return []
-        hits = np.flatnonzero(np.isin(self._rows(scores), self._mixed_rows, kind="sort"))
+        rows, mixed = self._rows(scores), self._mixed_rows
+        hits = np.flatnonzero(mixed.take(mixed.searchsorted(rows), mode="clip") == rows)
         return [(index, tuple(np.asarray(scores)[index].tolist())) for index in hits.tolist()]

@@ -16,12 +16,12 @@ from solver.race.solution import Solution
 
 Progress = Callable[[float], None]
 
-VERSION: Final = 1
+VERSION: Final = 2
 """Part of a cache entry's name. Raise it with any change to which equilibrium is found."""
 TOLERANCE: Final = 1e-9
 """The most exploitability that a solution may have."""
 REMEMBERED_BYTES: Final = 2**29
-SEARCH_SHARE: Final = 0.3
+SEARCH_SHARE: Final = 0.25
 """Roughly the search's share of the time. The certificate takes the rest."""
 
 _remembered: dict[tuple[Race, int], Solution] = {}

@@ -20,9 +20,23 @@ def fill_turn_values(win: Floats, rows: Ints, hold: Floats, roll: Floats) -> Non
         bust = win[row, -1]
         v1 = v2 = v3 = v4 = v5 = v6 = 1.0
         for total in range(goal - 1 - row % goal, -1, -1):
-            held, rolled = win[row + total, -1], (bust + v6 + v5 + v4 + v3 + v2) / 6
+            held, rolled = win[row + total, -1], (bust + v6 + v5 + v4 + v3 + v2) * (1 / 6)
             hold[i, total], roll[i, total] = held, rolled
             v1, v2, v3, v4, v5, v6 = max(held, rolled), v1, v2, v3, v4, v5
+
+
+@kernel
+def mark_holds(win: Floats, rows: Ints, holds: Floats) -> None:
+    """Where hold(t) > roll(t). A certificate asks this of every state, so no value is stored."""
+    goal = holds.shape[1]
+    for i in range(len(rows)):
+        bust = win[rows[i], -1]
+        v1 = v2 = v3 = v4 = v5 = v6 = 1.0
+        for total in range(goal - 1 - rows[i] % goal, 0, -1):
+            held, v0 = win[rows[i] + total, -1], (bust + v6 + v5 + v4 + v3 + v2) * (1 / 6)
+            if held > v0:
+                holds[i, total], v0 = 1.0, held
+            v1, v2, v3, v4, v5, v6 = v0, v1, v2, v3, v4, v5
 
 
 @kernel
