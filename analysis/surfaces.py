@@ -21,6 +21,7 @@ RIVAL: Final = "Rival's score"
 NEVER: Final = "#dddddd"
 MOST_FACETS: Final = 100
 SLICES: Final = 4
+MARGIN: Final = 5
 
 
 def save_plot(solutions: Sequence[Solution], path: Path) -> None:
@@ -64,7 +65,9 @@ def _hold(figure: Figure, solution: Solution) -> None:
 
 def _commit(figure: Figure, solution: Solution) -> None:
     dice = best_moves(solution)
-    space, flat = _panels(figure, f"Commit to {solution.race.goal}: the best number", "Dice")
+    space, flat = _panels(
+        figure, f"Commit to {solution.race.goal}: the best number of dice", "Dice"
+    )
     _surface(space, dice, cmap="viridis")
     figure.colorbar(_map(flat, dice), label="Dice", shrink=0.8, ticks=MaxNLocator(integer=True))
     flat.set(xlabel=OWN, ylabel=RIVAL, title="From above")
@@ -76,8 +79,10 @@ def _both(figure: Figure, free: Solution, commit: Solution) -> None:
     _surface(space, held, color=COLOURS[5])
     mesh = {"rcount": 20, "ccount": 20, "linewidth": 0.6}
     space.plot_wireframe(*np.indices(aimed.shape), aimed, color=COLOURS[1], zorder=3, **mesh)
-    names = {"Free roll": COLOURS[5], f"Commit, at {POINTS_PER_DIE} points a die": COLOURS[1]}
-    space.legend(handles=[Patch(color=c, label=name) for name, c in names.items()], loc=2)
+    names = {"Free roll": COLOURS[5], f"Commit, {POINTS_PER_DIE} points a die": COLOURS[1]}
+    space.legend(
+        handles=[Patch(color=c, label=name) for name, c in names.items()], loc=2, borderpad=0
+    )
     image = _map(flat, aimed - held, cmap="RdBu_r", norm=CenteredNorm())
     figure.colorbar(image, label="Points", shrink=0.8)
     flat.set(xlabel=OWN, ylabel=RIVAL, title="Commit less free roll")
@@ -85,17 +90,20 @@ def _both(figure: Figure, free: Solution, commit: Solution) -> None:
 
 def _slices(figure: Figure, solution: Solution) -> None:
     goal, commits = solution.race.goal, solution.race.method == "commit"
-    lasts = sorted({goal * i // (SLICES + 1) for i in range(SLICES)})
+    span = goal if commits else _holding_span(solution)
+    lasts = sorted({span * i // SLICES for i in range(SLICES)})
     moves = np.ma.array([best_moves(solution, last) for last in lasts])
     shown = (
         moves if commits else np.ma.masked_where(moves >= goal - np.arange(goal)[:, None], moves)
     )
     scale = shown if shown.count() else moves
+    limits = -0.5, min(goal, np.argwhere(~np.ma.getmaskarray(scale))[:, 1:].max() + MARGIN) - 0.5
     figure.set_figheight(3.1)
     panels = figure.subplots(1, len(lasts), sharey=True, squeeze=False)[0]
     for axes, last, grid in zip(panels, lasts, shown, strict=True):
         image = _map(axes, grid, vmin=scale.min(), vmax=scale.max())
         axes.set(xlabel=OWN, title=f"Last player on {last}", facecolor=NEVER)
+        axes.set(xlim=limits, ylim=limits)
     panels[0].set_ylabel("Next player's score")
     label = "Dice" if commits else "Hold from"
     figure.colorbar(image, ax=panels, label=label, shrink=0.8, ticks=MaxNLocator(integer=True))
@@ -103,11 +111,20 @@ def _slices(figure: Figure, solution: Solution) -> None:
     figure.suptitle(f"Three players to {goal}, {note}")
 
 
+def _holding_span(solution: Solution) -> int:
+    """How far the last player can lead before the mover gives up holding. The goal, if never."""
+    goal = solution.race.goal
+    best = Positions(solution, np.array([(0, 0, last) for last in range(goal)])).best
+    return int(np.flatnonzero(best < goal).max()) + 1 if (best < goal).any() else goal
+
+
 def _panels(figure: Figure, title: str, height: str) -> tuple[Any, Axes]:
-    grid = figure.add_gridspec(1, 2, width_ratios=(5, 4))
+    grid = figure.add_gridspec(1, 2, width_ratios=(5, 4), wspace=0.12)
     space: Any = figure.add_subplot(grid[0], projection="3d", computed_zorder=False)
     space.set(title=title, xlabel=OWN, ylabel=RIVAL, zlabel=height)
     space.view_init(elev=26, azim=-52)
+    space.zaxis.set_rotate_label(False)
+    space.zaxis.label.set_rotation(90)
     return space, figure.add_subplot(grid[1])
 
 

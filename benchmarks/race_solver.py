@@ -50,7 +50,7 @@ def main(
     raise typer.Exit(missed)
 
 
-@njit
+@njit(nogil=True)
 def value_iteration(goal: int) -> float:
     """Neller and Presser's method for two players: iterate each layer of the score sum to 1e-9."""
     win = np.zeros((goal, goal, goal + 6))

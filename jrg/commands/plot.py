@@ -39,9 +39,10 @@ def command(
     players, usual_goal = (3, 60) if kind == "slices" else (2, 100)
     methods = KINDS[kind] or (method or "free-roll",)
     races = [race_of(players, goal or usual_goal, name, max_dice) for name in methods]
+    solutions = [solve_with_bar(race) for race in races]
 
     from analysis.surfaces import save_plot
 
     out.parent.mkdir(parents=True, exist_ok=True)
-    save_plot([solve_with_bar(race) for race in races], out)
+    save_plot(solutions, out)
     stdout.print(f"Wrote {out}.")
