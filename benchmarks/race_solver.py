@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 from typing import Annotated
@@ -26,6 +27,7 @@ CERTIFIED = (
     [Race(4, 100)],
 )
 MOST_GB = 6
+TURN_SECONDS = 0.5
 
 
 def main(
@@ -38,7 +40,7 @@ def main(
             "players and prints its seconds first.",
         ),
     ] = None,
-    repeats: Annotated[int, typer.Option(min=1, help="Each time is the best of so many.")] = 3,
+    repeats: Annotated[int, typer.Option(min=1, help="Rounds of timings.")] = 5,
     certify: Annotated[bool, typer.Option(help="Certify the large designs instead.")] = False,
     window: Annotated[bool, typer.Option(help="Check the search's window instead.")] = False,
 ) -> None:
@@ -83,26 +85,43 @@ def _paper_seconds(yardstick: Path) -> float:
     return float(printed.split()[0])
 
 
+def _search_seconds(race: Race, threads: int | None = None) -> float:
+    """The same figure as `Solution.seconds`, without waiting for the certificate."""
+    return find_equilibrium(race, threads=threads).seconds
+
+
+def _best_times(works: dict[str, Callable[[], float]], repeats: int) -> list[float]:
+    """The works take turns, so that a busy spell on the machine does not fall on one alone."""
+    least = dict.fromkeys(works, np.inf)
+    for _ in range(repeats):
+        for name, seconds in works.items():
+            until = perf_counter() + TURN_SECONDS
+            while perf_counter() < until:
+                least[name] = min(least[name], seconds())
+    for name, best in least.items():
+        print(f"{best:10.4f} s  {name}", flush=True)
+    return list(least.values())
+
+
 def _speeds(yardstick: Path | None, repeats: int) -> Iterator[tuple[bool, str]]:
-    def best(name: str, seconds: Callable[[], float], times: int) -> float:
-        least = min(seconds() for _ in range(times))
-        print(f"{least:10.4f} s  {name}", flush=True)
-        return least
-
-    def ours(race: Race, times: int) -> float:
-        # The same figure as `Solution.seconds`, without waiting for the certificate.
-        return best(_name(race), lambda: find_equilibrium(race).seconds, times)
-
     gap = abs(value_iteration(PAIR.goal) - solve(PAIR, cache=False).start[0])
-    baseline = best("value iteration by layers, 2 players to 100", _baseline_seconds, 5 * repeats)
-    pair, trio, commit = (ours(race, 5 * repeats) for race in (PAIR, TRIO, TRIO_COMMIT))
+    works: dict[str, Callable[[], float]] = {
+        "value iteration by layers, 2 players to 100": _baseline_seconds,
+        **{_name(race): partial(_search_seconds, race) for race in (PAIR, TRIO, TRIO_COMMIT, FOUR)},
+        f"{_name(TRIO)}, on one thread": partial(_search_seconds, TRIO, 1),
+    }
+    if yardstick:
+        works["the yardstick, 3 players to 60"] = partial(_paper_seconds, yardstick)
+    baseline, pair, trio, commit, four, alone, *papers = _best_times(works, repeats)
     yield gap < 1e-7, f"value iteration agrees to {gap:.1e}"
     yield baseline / pair >= 10, f"2 players: {baseline / pair:.1f} times as fast (target 10)"
     yield commit / trio <= 5, f"commit: {commit / trio:.2f} times free roll's time (at most 5)"
-    if yardstick:
-        paper = best("the yardstick, 3 players to 60", lambda: _paper_seconds(yardstick), repeats)
-        four = ours(FOUR, repeats)
-        yield paper / trio >= 50, f"3 players: {paper / trio:.0f} times as fast (target 50)"
+    for paper in papers:
+        yield (
+            paper / trio >= 50,
+            f"3 players: {paper / trio:.0f} times as fast (target 50); "
+            f"{paper / alone:.0f} on one thread",
+        )
         yield four / paper <= 2.4, f"4 players: {four / paper:.2f} times its time (at most 2.4)"
 
 
