@@ -30,8 +30,8 @@ _REDRAWN: Final = (
     "comes from it. Such noise makes people stop early, which the shortfall includes."
 )
 _PERHAPS_REDRAWN: Final = (
-    "A threshold whose noise is redrawn at every choice fits about as well, so the interval for "
-    "bias spans its estimate too."
+    "The choices do not show whether a threshold's noise is redrawn at every choice, so the "
+    "interval for bias allows for either."
 )
 
 
@@ -62,8 +62,10 @@ def select(likelihoods: Likelihoods, fits: Fits, sample: Sample) -> Account:
         return account
     if _is_clear(lead, sample):
         return Account("redrawn", (mean,), rival.log_likelihoods, (_REDRAWN,))
-    bias = (mean, *account.bias) if lead.sum() > 0 else (*account.bias, mean)
-    return account._replace(bias=bias, notes=(*account.notes, _PERHAPS_REDRAWN))
+    notes = (*account.notes, _PERHAPS_REDRAWN)
+    if lead.sum() > 0:
+        return Account("redrawn", (mean, *account.bias), rival.log_likelihoods, notes)
+    return account._replace(bias=(*account.bias, mean), notes=notes)
 
 
 def _of_two_models(likelihoods: Likelihoods, fits: Fits, sample: Sample) -> Account:

@@ -6,6 +6,7 @@ from math import inf, log
 from typing import Final
 
 import numpy as np
+from scipy.special import entr
 
 from analysis.inference import lapses, logit, threshold
 from analysis.inference.choices import UNBOUNDED, Sample
@@ -24,7 +25,7 @@ _REGULAR_PLAY: Final = (
 _NO_FIT: Final = "Neither model explains the choices better than chance, so no bias is given."
 _FIXED_AIM: Final = (
     "An aim that ignores the score fits better than either model. Such play is a threshold, so the "
-    "bias is the threshold model's, an average over the positions met."
+    "bias is the shortfall, an average over the positions met."
 )
 _LAPSES: Final = (
     "About {rate:.1%} of choices look random, which neither model allows. The bias comes from the "
@@ -111,26 +112,41 @@ def _fit_both(sample: Sample) -> Finding:
 
 
 def _account(likelihoods: Likelihoods, fits: Fits, sample: Sample) -> Account:
-    best = max((each.log_likelihoods for each in fits.values()), key=np.sum)
-    if best.sum() < _guessing(sample) + CLEAR_GAIN:
-        return Account("both", (), best, (_NO_FIT,))
+    by_turn = fits["threshold"]
     if lapses.are_evident(likelihoods, fits):
         likelihoods, fits = lapses.refit(likelihoods, fits)
-    rate = likelihoods["threshold"].lapses
     account = select(likelihoods, fits, sample)
-    if account.basis != "threshold" or len(account.bias) > 1:
-        # Holding at 20 come what may is a threshold too, but the logit would read it as boldness.
-        races = [replace(choices, fixed_aim=20.0) for choices in sample.races]
-        by_turn = fits["threshold"]
-        fixed = fit(threshold.likelihood(races)._replace(lapses=rate), by_turn.weights, by_turn)
-        if fixed.log_likelihoods.sum() > account.log_likelihoods.sum() + CLEAR_GAIN:
-            bias = (mean_bias(by_turn, sample),)
-            account = Account("threshold", bias, fixed.log_likelihoods, (_FIXED_AIM,))
-    if not rate:
-        return account
-    return account._replace(basis="lapses", notes=(_LAPSES.format(rate=rate), *account.notes))
+    if rate := likelihoods["threshold"].lapses:
+        account = account._replace(
+            basis="lapses", notes=(_LAPSES.format(rate=rate), *account.notes)
+        )
+    explained = account.log_likelihoods.sum()
+    goal = max(choices.positions.solution.race.goal for choices in sample.races)
+    if explained < _guessing(sample) + CLEAR_GAIN or abs(account.bias[0].value) > goal:
+        return account._replace(bias=(), notes=(_NO_FIT,))
+    in_doubt = account.basis != "threshold" or len(account.bias) > 1
+    if in_doubt and _ignoring_the_score(sample, by_turn, rate) > explained + CLEAR_GAIN:
+        bias = (mean_bias(by_turn, sample),)
+        return account._replace(basis="threshold", bias=bias, notes=(_FIXED_AIM,))
+    return account
+
+
+def _ignoring_the_score(sample: Sample, start: Hierarchy, rate: float) -> float:
+    """The log likelihood of aims that take no heed of the score, with these lapses or with none.
+
+    Holding at 20 come what may is a threshold too, but the logit would read it as boldness.
+    """
+    fixed = threshold.likelihood([replace(choices, fixed_aim=20.0) for choices in sample.races])
+    fits = (fit(fixed._replace(lapses=each), start.weights, start) for each in {0.0, rate})
+    return max(float(each.log_likelihoods.sum()) for each in fits)
 
 
 def _guessing(sample: Sample) -> float:
-    """The log likelihood of choosing at random among the legal moves."""
-    return -sum(len(each.at) * log(each.positions.options) for each in sample.races)
+    """The log likelihood of any number of dice alike, or of holding at one rate come what may."""
+    total = 0.0
+    for each in sample.races:
+        if each.positions.commit:
+            total -= len(each.at) * log(each.positions.options)
+        else:
+            total -= len(each.at) * entr([each.held.mean(), 1 - each.held.mean()]).sum()
+    return total

@@ -5,7 +5,7 @@ A plan for a turn is the chance of holding at each turn total, or the chance of 
 
 from dataclasses import dataclass
 from functools import lru_cache
-from math import isfinite
+from math import isfinite, nan
 from random import Random
 from typing import Final, NamedTuple
 
@@ -83,6 +83,11 @@ class Population:
             raise unknown("model or strategy", self.model, (*MODELS, *NAMES)) from None
         if self.bias:
             raise InputError(f"{self.model!r} cannot have a bias: choose threshold or logit.")
+
+    @property
+    def true_bias(self) -> float:
+        """What a verdict should find. A rule of thumb's bias varies by position, so it has NaN."""
+        return self.bias if self.model in (*MODELS, "equilibrium") else nan
 
     def traits(self, groups: Ints, rng: Generator) -> Traits:
         """Draws subjects, given the number of each one's matching group."""
