@@ -44,11 +44,11 @@ def _lesson(settings: CoinSettings, step: Step) -> dict[str, Any] | None:
         return None
     advice = settings.benchmark(position)
     coin = game.coins[step.after.placements[-1].column]
-    loss = advice.loss(coin)
     return {
         "roll": position.roll,
         "coin": coin,
         "best": advice.best,
-        "loss": loss,
+        "loss": advice.loss(coin),
+        "decided": not any(map(advice.loss, position.free)),
         "pay": settings.pay,
     }

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from analysis.pipeline import analyze_files
 from lab.study.export import export
 from solver.coins.rules import US_COINS, dollars, joined, parse_coins, without
-from tests.solver.coins.brute_force import score_values
+from tests.solver.coins.brute_force import score_values, win_values
 from tests.support.browser import DESKTOP, PHONE, Subject, play_until
 
 OWN = ".sheet.you"
@@ -28,6 +28,11 @@ def key_highest(subject):
     subject.page.keyboard.press("ArrowLeft")
     expect(subject.page.locator(f"{OWN} button").last).to_be_focused()
     subject.page.keyboard.press("Enter")
+
+
+def key_lowest(subject):
+    subject.page.keyboard.press("ArrowRight")
+    subject.page.keyboard.press("Space")
 
 
 def sheets(subject):
@@ -126,16 +131,41 @@ def test_teaching_shows_what_each_choice_cost(server, browser):
     assert pupil.finish() == ("completed", 5 + Decimal(-(-total // 10)) / 100)
 
 
-def test_practice_and_then_a_disclosed_computer(server, browser):
+def test_practice_and_then_teaching_against_a_disclosed_computer(server, browser):
     code, (url,) = server.create_session(
-        "coins_against_computer", 1, games=1, rows=2, coins="5,5,25", computer_seconds=0
+        "coins_against_computer",
+        1,
+        games=1,
+        rows=2,
+        coins="5,5,25",
+        computer_seconds=0,
+        teaching=True,
     )
     subject = Subject(browser, url)
     subject.onboard(server, code)
     play_until([subject], tap_lowest, page="Practice")
     expect(subject.page.locator(".sheet caption")).to_have_text(["You", "Computer"])
     assert "You play against a computer" in subject.page.text_content(".instructions")
-    play_until([subject], tap_lowest)
+
+    def move(subject):
+        game = server.recorded(code).subjects[subject.code].game
+        roll, free, rival_free, row, lead = game.rules.position(game.state)
+        values = win_values(game.rules, row, free, rival_free, lead, roll)
+        loss = float(max(values.values()) - values[free[0]])
+        key_lowest(subject)
+        if len(set(free)) == 1:
+            return
+        lesson = subject.page.locator(".lesson")
+        own_total = game.rules.score(game.state, game.rules.seat(game.state)) + roll * free[0]
+        expect(subject.page.locator(f"{OWN} .grand-total")).to_have_text(dollars(own_total))
+        if len(set(values.values())) == 1:
+            expect(lesson).to_contain_text("any coin")
+        elif loss:
+            assert float(lesson.inner_text().split()[-3]) == pytest.approx(100 * loss, rel=0.006)
+        else:
+            expect(lesson).to_contain_text("a best placement")
+
+    play_until([subject], move)
     assert subject.finish()[0] == "completed"
     games = server.recorded(code).games.values()
     assert [(game.practice, len(game.state.placements)) for game in games] == [(1, 6), (0, 12)]

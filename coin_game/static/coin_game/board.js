@@ -4,6 +4,8 @@ import { die, el, enable, fill, say } from "/static/lab/dom.js";
 import { amount, coinValue } from "./money.js";
 import { sheet } from "./sheet.js";
 
+const highestTotal = ({ coins, sheets }) => 6 * sheets[0].rolls.length * coins.reduce((sum, coin) => sum + coin);
+
 export function mount(root, { texts, play, nameOf }) {
   const face = el("span", { class: "face" });
   const prompt = el("p", { class: "prompt", tabindex: -1 });
@@ -14,6 +16,7 @@ export function mount(root, { texts, play, nameOf }) {
   root.append(el("div", { class: "roll-bar" }, face, prompt, totals), sheets, lesson, spoken);
   const buttons = () => [...sheets.querySelectorAll("button")];
   let drawn = null;
+  let row = null;
 
   // On the document, so that the arrows work before anything has the focus.
   document.onkeydown = (event) => {
@@ -46,13 +49,17 @@ export function mount(root, { texts, play, nameOf }) {
     prompt.textContent = rollText(game);
     totals.replaceChildren(...seats.map(total));
     sheets.classList.toggle("wide", board.coins.length > 5);
+    sheets.classList.toggle("long-values", board.coins.some((coin) => coinValue(texts, coin).length > 3));
     sheets.style.setProperty("--coins", board.coins.length);
+    sheets.style.setProperty("--letters", amount(texts, highestTotal(board)).length);
     sheets.replaceChildren(...seats.map((seat) => paper(game, seat)));
     say(lesson, board.lesson && lessonText(board.lesson));
     lesson.classList.toggle("right", board.lesson?.loss === 0);
     say(spoken, [placedText(game), lesson.textContent, prompt.textContent].join(" "));
     // Focus goes to the die and never to a coin, which would make that coin the default.
     if (hadFocus) prompt.focus({ preventScroll: true });
+    if (board.row !== row) sheets.querySelector(".you .current")?.scrollIntoView({ block: "nearest" });
+    row = board.row;
   }
 
   function rollText({ board: { roll }, legal, awaited }) {
@@ -63,17 +70,17 @@ export function mount(root, { texts, play, nameOf }) {
   function placedText({ board, steps }) {
     const seat = steps.findLast((step) => step.seat >= 0)?.seat;
     if (seat === undefined) return "";
-    const { rolls, latest: [row, column] } = board.sheets[seat];
-    const [roll, coin] = [rolls[row][column], board.coins[column]];
+    const { rolls, latest: [line, column] } = board.sheets[seat];
+    const [roll, coin] = [rolls[line][column], board.coins[column]];
     return fill(texts.placed, { name: nameOf(seat), roll, coin: coinValue(texts, coin), amount: amount(texts, roll * coin) });
   }
 
-  function lessonText({ roll, coin, best, loss, pay }) {
+  function lessonText({ roll, coin, best, loss, decided, pay }) {
     const cost = (pay === "win" ? 100 * loss : loss).toLocaleString(document.documentElement.lang, {
       maximumSignificantDigits: 3,
     });
     const values = { roll, coin: coinValue(texts, coin), best: coinValue(texts, best), loss: cost };
-    return fill(loss ? texts[`lesson_${pay}`] : texts.lesson_right, values);
+    return fill(texts[`lesson_${decided ? "decided" : loss ? pay : "right"}`], values);
   }
 
   return (game) => {
