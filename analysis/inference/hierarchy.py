@@ -159,7 +159,8 @@ def _determinant(matrices: Floats) -> Floats:
 
 def _inverse(matrices: Floats) -> Floats:
     """Of 2 by 2 matrices, for which LAPACK's overhead would be most of a fit's time."""
-    return matrices[..., ::-1, ::-1].mT * _COFACTORS / _determinant(matrices)[..., None, None]
+    adjugates = matrices[..., ::-1, ::-1].mT * _COFACTORS
+    return np.asarray(adjugates / _determinant(matrices)[..., None, None])
 
 
 def _absolute(matrices: Floats) -> Floats:

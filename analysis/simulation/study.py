@@ -90,8 +90,7 @@ def simulate(
 
 def run_study(design: Design, population: Populations, subjects: int, seed: Seed) -> Study:
     check_study(design, subjects)
-    if np.min(seed) < 0:
-        raise InputError(f"The seed must be a whole number from 0, not {seed}.")
+    check_seed(seed)
     populations = by_treatment(design, population)
     seeds = SeedSequence(seed).spawn(len(design.treatments))
     arms = (
@@ -113,10 +112,18 @@ def by_treatment(design: Design, population: Populations) -> dict[str, Populatio
     return dict(population)
 
 
+def check_seed(seed: Seed) -> None:
+    if np.min(seed) < 0:
+        raise InputError(f"The seed must be a whole number from 0, not {seed}.")
+
+
 def check_study(design: Design, subjects: int) -> None:
     for treatment in design.treatments:
         if not isinstance(treatment.game.rules, Race):
-            raise InputError(f"Only races can be simulated, and {treatment.label!r} is not one.")
+            raise InputError(
+                f"Only races can be simulated, and {treatment.label!r} is not one. "
+                "`jrg pilot` plays any game with simulated subjects."
+            )
         if subjects < 1 or subjects % treatment.people_per_game:
             raise InputError(
                 f"{subjects} subjects cannot fill the games of {treatment.label!r}: "

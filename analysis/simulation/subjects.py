@@ -142,7 +142,7 @@ class Population:
 def _benchmark(race: Race, scores: Ints) -> Floats:
     if race.goal**race.players > _MOST_TABLED:
         return Positions(solve(race), scores).benchmark
-    return _benchmarks(race)[tuple(scores.T)]
+    return np.asarray(_benchmarks(race)[tuple(scores.T)])
 
 
 @lru_cache(maxsize=16)

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Final
 
 import pandas as pd
-from scipy.stats import binomtest
 
 from analysis.inference import Estimate, Inference, estimate
 from analysis.simulation.study import Seed, run_study
@@ -35,6 +34,8 @@ def rates(trials: pd.DataFrame) -> pd.DataFrame:
     `power` counts verdicts in the effect's direction. Where the effect is zero, or unknown, it
     counts every verdict, and so is the rate of false alarms. Its bounds are Wilson's.
     """
+    from statsmodels.stats.proportion import proportion_confint  # Slow, and workers do without.
+
     effect, low, high = trials["effect"], trials["low"], trials["high"]
     judged = trials.assign(
         found=((low > 0) & ~(effect < 0)) | ((high < 0) & ~(effect > 0)),
@@ -51,10 +52,7 @@ def rates(trials: pd.DataFrame) -> pd.DataFrame:
         cost=("cost", "mean"),
     )
     found, studies = table.pop("found"), table["studies"]
-    bounds = [
-        binomtest(*each).proportion_ci(method="wilson") for each in zip(found, studies, strict=True)
-    ]
-    least, most = zip(*bounds, strict=True)
+    least, most = proportion_confint(found, studies, method="wilson")
     return table.assign(power=found / studies, power_low=least, power_high=most)
 
 
