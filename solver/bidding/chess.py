@@ -18,6 +18,7 @@ from solver.bidding.board import DRAW, QUIET_MOVES, SEATS
 from solver.errors import InputError
 
 _COLOURS: Final = (chess.WHITE, chess.BLACK)
+_SPELLED_OUT: Final = str.maketrans({"/": ""} | {str(gap): "." * gap for gap in range(1, 9)})
 # Either side may be in check, and the rules themselves drop castling rights that have lapsed.
 _HARMLESS: Final = (
     chess.STATUS_OPPOSITE_CHECK
@@ -52,7 +53,7 @@ class Chess:
 
     def squares(self, position: str) -> str:
         """The pieces by rows from a8 to h1: White's in capitals, and "." for none."""
-        return "".join(str(chess.Board(position)).split())
+        return position.split()[0].translate(_SPELLED_OUT)
 
     def quiet_moves(self, position: str) -> int:
         return int(chess.Board(position).halfmove_clock)

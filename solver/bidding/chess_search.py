@@ -29,12 +29,16 @@ _STEPS: Final = np.array([-11, -9, 9, 11, -10, -1, 1, 10, -21, -19, -12, -8, 8, 
 _FIRST: Final = np.array([0, 0, 8, 0, 4, 0, 0])
 _LAST: Final = np.array([0, 0, 16, 4, 8, 8, 8])
 _MOST_MOVES: Final = 16 * 27
+_TAKES_KING: Final = 0.5
 
 
-def rate_moves(position: str, seat: int, widths: Sequence[int]) -> dict[str, float]:
+def rate_moves(
+    position: str, seat: int, widths: Sequence[int], richer: int | None = None
+) -> dict[str, float]:
     """White's chance after each of the seat's most promising moves.
 
-    `widths` holds, for each level, how many moves of a side are searched further.
+    `widths` holds, for each level, how many moves of a side are searched further. `richer`, if
+    known, is the seat that can outbid the other after this move. Any king that it attacks is lost.
     """
     board = Chess()
     ended, going = {}, {}
@@ -44,6 +48,10 @@ def rate_moves(position: str, seat: int, widths: Sequence[int]) -> dict[str, flo
             ended[move] = 0.5 if winners == DRAW else float(winners == (0,))
         else:
             going[move] = to_squares(board.squares(after))
+    if richer is not None:
+        side, wanted = 1 - 2 * richer, richer == seat
+        forced = {m: s for m, s in going.items() if (_attack(s, side) == _TAKES_KING) == wanted}
+        going = forced or going
     glances = {move: float(_glance(squares)) for move, squares in going.items()}
     if not widths:
         return ended | glances
@@ -118,7 +126,7 @@ def _attack(squares: Squares, side: int) -> float:
     for move in range(len(moves)):
         origin, target = moves[move]
         if target == king:
-            return 0.5
+            return _TAKES_KING
         threats += posts[target] >> abs(squares[origin]) & 1
         reach += 8 - max(abs(target // 10 - king // 10), abs(target % 10 - king % 10))
     return float(0.25 * threats / (threats + 0.6) + 0.15 * reach / (reach + 150))

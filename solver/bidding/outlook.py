@@ -64,11 +64,13 @@ def hex_outlook(board: Hex, position: str, seat: int, samples: int, seed: int = 
     return _for_seat(seat, _hex_chances(board, position, samples, seed))
 
 
-def chess_outlook(position: str, seat: int, widths: Sequence[int]) -> Outlook:
-    """A heuristic, which rates only the most promising moves."""
+def chess_outlook(
+    position: str, seat: int, widths: Sequence[int], richer: int | None = None
+) -> Outlook:
+    """A heuristic, which rates only the most promising moves. See `rate_moves`."""
     from solver.bidding.chess_search import rate_moves
 
-    return _for_seat(seat, [rate_moves(position, mover, widths) for mover in SEATS])
+    return _for_seat(seat, [rate_moves(position, mover, widths, richer) for mover in SEATS])
 
 
 @lru_cache(maxsize=64)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Final, NamedTuple
 
+from solver.bidding.board import SEATS
 from solver.bidding.hex import Hex
 from solver.bidding.outlook import (
     Outlook,
@@ -79,7 +80,9 @@ class Computer:
         if isinstance(board, Hex):
             samples = self._level.hex_cells // board.size**2
             return hex_outlook(board, state.position, seat, samples, chance.getrandbits(64))
-        return chess_outlook(state.position, seat, self._level.chess_widths)
+        # Until the auction is over, nobody knows who will have more chips after the move.
+        richer = None if state.mover is None else max(SEATS, key=state.pile)
+        return chess_outlook(state.position, seat, self._level.chess_widths, richer)
 
     def _aim(self, state: BiddingState, seat: int) -> ChipSolution | None:
         """The best result that the top level can force in tic-tac-toe, with whole chips."""

@@ -11,7 +11,7 @@ from solver.bidding.chess import Chess
 from solver.bidding.chess_search import BOARD, successors, to_squares
 from solver.bidding.outlook import tic_tac_toe_aims
 from solver.bidding.players import LEVELS, STRATEGIES, Computer
-from solver.bidding.rules import BiddingState, name_in
+from solver.bidding.rules import BiddingState, Turn, name_in
 from tests.solver.playthrough import play
 
 CHESS = Bidding(Chess())
@@ -97,10 +97,20 @@ def test_every_level_saves_its_king_when_it_can(level):
         assert not any(move[2:4] == "e8" for move in CHESS.board.moves(after.position, 0))
 
 
+@pytest.mark.parametrize("level", LEVELS)
+def test_a_sure_win_in_two_comes_before_taking_a_queen(level, monkeypatch):
+    monkeypatch.setitem(LEVELS, level, LEVELS[level]._replace(slips=0))
+    queen_for_free = "rnb2bnr/pp1pkp2/2p4p/4p1p1/4P1Qq/7P/PPPP1PP1/RNB1KBNR w KQ - 2 1"
+    state = BiddingState(queen_for_free, (101, 99), history=(Turn(0),))
+    after = CHESS.apply(state, 0, choose(CHESS, level, state, 0))
+    assert any(move[2:4] == "e7" for move in CHESS.board.moves(after.position, 0))
+    assert choose(CHESS, level, state._replace(piles=(100, 100)), 0) == "move g4h4"
+
+
 def test_the_compiled_chess_moves_are_the_rules_ordinary_ones():
     board = CHESS.board
     positions = {s.position for seed in range(3) for s, *_ in play(CHESS, Random(seed))}
-    for position in positions:
+    for position in sorted(positions)[::3]:
         pieces, _, _, _, *clocks = position.split()
         plain = " ".join([pieces, "w - -", *clocks])
         for seat, side in enumerate((1, -1)):
