@@ -6,49 +6,10 @@ from playwright.sync_api import expect
 
 from analysis.pipeline import analyze_files
 from lab.study.export import export
+from tests.apps.bidding_pages import SHORT, await_turn, bid, click, leave, piles, seated
 from tests.support.browser import DESKTOP, PHONE, Subject, play_until
 
-SHORT = {"games": 1, "practice_games": 0, "computer_seconds": 0}
-
-
-def await_turn(subject):
-    expect(subject.page.locator('#live[data-free="true"][data-turn="yours"]')).to_be_attached()
-
-
-def bid(subject, text):
-    await_turn(subject)
-    expect(subject.page.locator("#bid")).to_be_visible()
-    subject.page.fill("#bid", text.rstrip("*"))
-    if text.endswith("*"):
-        subject.page.check("#add-star")
-    subject.page.click("#send-bid")
-
-
-def click(subject, *cells):
-    for cell in cells:
-        subject.page.click(f'[data-cell="{cell}"][aria-disabled="false"]')
-
-
-def start(subjects):
-    for subject in subjects:
-        subject.go_on()
-    for subject in subjects:
-        await_turn(subject)
-
-
-def seated(subjects):
-    """The subjects by seat. The second seat starts with the star."""
-    start(subjects)
-    return sorted(subjects, key=lambda subject: subject.page.locator(".you .star-chip").count())
-
-
-def piles(subject):
-    return [" ".join(text.split()) for text in subject.page.locator(".pile").all_inner_texts()]
-
-
-def leave(subjects):
-    play_until(subjects, move=None)
-    return [subject.finish()[1] for subject in subjects]
+FREE = '#live[data-free="true"]:not([data-turn="theirs"])'
 
 
 def test_tic_tac_toe_from_consent_to_pay_and_analysis(server, browser, tmp_path):
@@ -129,10 +90,10 @@ def test_hex_against_the_top_computer_on_a_phone(server, browser):
     code, urls = server.create_session("hex_against_computer", 1, computer="hard", size=4, **SHORT)
     subject = Subject(browser, urls[0], PHONE)
     subject.onboard(server, code)
-    start([subject])
     expect(subject.page.locator(".rival .name")).to_have_text("Computer")
 
-    play_until([subject], bid_nothing_or_move, lambda: subject.turn == "between" and over(subject))
+    while subject.page.wait_for_selector(FREE).get_attribute("data-turn") == "yours":
+        bid_nothing_or_move(subject)
 
     expect(subject.page.locator("#status")).to_have_text("Computer won this game.")
     assert subject.page.locator(".cell.winning").count() >= 4
@@ -157,7 +118,7 @@ def test_hex_with_random_turns_after_practice(server, browser):
 def test_a_full_hex_board_fits_both_screens(server, browser):
     _, urls = server.create_session("hex", 2, onboarding=False, **SHORT)
     phone, desktop = Subject(browser, urls[0], PHONE), Subject(browser, urls[1])
-    start([phone, desktop])
+    seated([phone, desktop])
     for mover, other, cell in ((phone, desktop, "k1"), (desktop, phone, "f6")):
         bid(mover, "7")
         bid(other, "6")
@@ -167,10 +128,6 @@ def test_a_full_hex_board_fits_both_screens(server, browser):
     assert min(box["width"], box["height"]) >= 24
     phone.check("hex-phone")
     desktop.check("hex-desktop")
-
-
-def over(subject):
-    return subject.page.locator(".cell.winning").count() > 0
 
 
 def bid_nothing_or_move(subject):
