@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from design.design import Design
+from design.design import Design, game_of, setting_names
+from design.games import GAMES
 from solver.errors import InputError, unknown
 
 STUDY_FILE = "study.toml"
@@ -46,8 +47,18 @@ def session_configs(study: Path | None = None) -> dict[str, dict[str, Any]]:
         if base is not None and str(base) not in presets:
             raise unknown(f"preset for sessions.{name}.based_on", str(base), presets)
         title = {} if base == name else {"display_name": name}
-        configs[name] = {**presets.get(base, {}), **title, **settings.get("defaults", {}), **own}
+        preset = presets.get(base, {})
+        defaults = _that_apply(settings.get("defaults", {}), preset | own)
+        configs[name] = preset | title | defaults | own
     return configs
+
+
+def _that_apply(defaults: Mapping[str, Any], config: Mapping[str, Any]) -> dict[str, Any]:
+    """Leaves out the settings of other games. A name that no game has stays, to be refused."""
+    if "game" in defaults:
+        raise InputError(f"In {STUDY_FILE}, game belongs in a session's table, not in [defaults].")
+    others = set().union(*map(setting_names, GAMES.values())) - setting_names(game_of(config))
+    return {name: value for name, value in defaults.items() if name not in others}
 
 
 def load_design(

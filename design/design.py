@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from design.fields import Money, Settings, Whole, validated
+from design.fields import Money, Settings, Whole, validated, word
 from design.games import GAMES, GameSettings
 from design.outcome import Outcome
 from design.survey import Question
@@ -52,13 +52,21 @@ class Design(Settings):
     @classmethod
     def from_config(cls, config: Mapping[str, Any]) -> Self:
         """Flat settings hold for every treatment; `treatments` maps labels to what differs."""
-        game = str(config.get("game", "race"))
-        if game not in GAMES:
-            raise unknown("game", game, GAMES)
-        _check_names(config, {*cls.model_fields, *_treatment_names(GAMES[game])}, OTREE_KEYS)
+        design = cls.from_record(config)
+        for treatment in design.treatments:
+            treatment.game.check_computer(treatment.computer)
+        return design
+
+    @classmethod
+    def from_record(cls, config: Mapping[str, Any]) -> Self:
+        """A design that was played opens anywhere, even where its game is too large to solve."""
+        game = game_of(config)
+        _check_names(config, setting_names(game), OTREE_KEYS)
         defaults = ONLINE_DEFAULTS if is_online(config.get("platform", "lab")) else {}
-        treatments = _treatments(GAMES[game], config)
-        chosen = {k: v for k, v in config.items() if not (k in ONLINE_DEFAULTS and v == "auto")}
+        treatments = _treatments(game, config)
+        chosen = {
+            k: v for k, v in config.items() if not (k in ONLINE_DEFAULTS and word(v) == "auto")
+        }
         return validated(cls, {**defaults, **chosen, "treatments": treatments})
 
     def to_config(self) -> dict[str, Any]:
@@ -91,7 +99,18 @@ class Design(Settings):
 
 
 def is_online(platform: object) -> bool:
-    return platform in ("prolific", "mturk", "generic")
+    return word(platform) in ("prolific", "mturk", "generic")
+
+
+def game_of(config: Mapping[str, Any]) -> type[GameSettings]:
+    name = word(str(config.get("game", "race")))
+    if name not in GAMES:
+        raise unknown("game", name, GAMES)
+    return GAMES[name]
+
+
+def setting_names(game: type[GameSettings]) -> set[str]:
+    return {*Design.model_fields, *_treatment_names(game)}
 
 
 def _treatment_names(game: type[GameSettings]) -> set[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -27,10 +27,20 @@ class Settings(BaseModel):
 S = TypeVar("S", bound=Settings)
 
 
+def word(value: Any) -> Any:
+    """One of a setting's fixed choices, however it was typed."""
+    return value.strip().lower() if isinstance(value, str) else value
+
+
 def validated(model: type[S], values: Mapping[str, Any]) -> S:
     """The model made of those `values` that are its fields, or an error naming each bad one."""
+    given = {
+        name: word(values[name]) if get_origin(field.annotation) is Literal else values[name]
+        for name, field in model.model_fields.items()
+        if name in values
+    }
     try:
-        return model(**{name: values[name] for name in model.model_fields if name in values})
+        return model(**given)
     except ValidationError as error:
         raise InputError(" ".join(_explain(problem) for problem in error.errors())) from None
 

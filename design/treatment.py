@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, SerializeAsAny, model_validator
 
-from design.fields import Money, Rate, Settings, Whole, validated
+from design.fields import Money, Rate, Settings, Whole, validated, word
 from design.games import GameSettings
 
 
@@ -29,7 +29,7 @@ class Treatment(Settings):
     @classmethod
     def from_settings(cls, game: GameSettings, settings: Mapping[str, Any]) -> Self:
         # The analysis pools by label, and play against a computer is another treatment.
-        computed = settings.get("opponent") == "computer" and game.rules.players > 1
+        computed = word(settings.get("opponent")) == "computer" and game.rules.players > 1
         label = settings.get("label") or game.label + (", against a computer" if computed else "")
         computer = settings.get("computer") or game.default_computer
         return validated(cls, {**settings, "game": game, "label": label, "computer": computer})
@@ -56,5 +56,4 @@ class Treatment(Settings):
             raise ValueError(
                 f"Bad setting paid_games = {self.paid_games}: there are only {self.games} games"
             )
-        self.game.check_computer(self.computer)
         return self

@@ -1,9 +1,11 @@
 import os
+import secrets
 import shutil
 import tempfile
 from pathlib import Path
 
 import pytest
+import sqlalchemy as sa
 from hypothesis import HealthCheck, settings
 
 from lab.simulated.server import PrivateServer
@@ -21,6 +23,8 @@ settings.load_profile("seeded")
 # Tests never read or fill the user's own cache of solutions. Child processes inherit this.
 _cache = tempfile.TemporaryDirectory(prefix="jrg-tests-")
 os.environ["JRG_CACHE"] = str(Path(_cache.name) / "solutions")
+# Nor do they touch the user's own database.
+os.environ.pop("DATABASE_URL", None)
 
 
 @pytest.fixture(scope="session")
@@ -34,6 +38,41 @@ def server(tmp_path_factory):
 def own_server(tmp_path):
     with PrivateServer(tmp_path / "study") as running:
         yield running
+
+
+@pytest.fixture
+def postgres_admin():
+    url = os.environ.get("JRG_TEST_POSTGRES")
+    if not url:
+        pytest.skip("Set JRG_TEST_POSTGRES to the URL of a PostgreSQL server that tests may use.")
+    return sa.create_engine(url, isolation_level="AUTOCOMMIT", poolclass=sa.pool.NullPool)
+
+
+@pytest.fixture
+def new_postgres(postgres_admin):
+    """Makes an empty database at each call, and returns its URL."""
+    names = []
+
+    def create():
+        names.append(f"jrg_test_{secrets.token_hex(6)}")
+        postgres_admin.execute(f"CREATE DATABASE {names[-1]}")
+        return f"{str(postgres_admin.url).rpartition('/')[0]}/{names[-1]}"
+
+    yield create
+    for name in names:
+        postgres_admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture
+def postgres(new_postgres):
+    return new_postgres()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database(request):
+    """The environment that gives a server each kind of database."""
+    on_postgres = request.param == "postgres"
+    return {"DATABASE_URL": request.getfixturevalue("postgres")} if on_postgres else {}
 
 
 @pytest.fixture(scope="module")

@@ -19,7 +19,7 @@ class Session:
         self.code = created.session
         self.created = created.time
         self.config_name: str = created.data["config"]
-        self.design = Design.from_config(created.data["design"])
+        self.design = Design.from_record(created.data["design"])
         self.texts: dict[str, dict[str, Any]] = created.data["texts"]
         """For each treatment's label, the words that its subjects saw."""
         self.seed: str = created.data["seed"]

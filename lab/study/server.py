@@ -13,11 +13,9 @@ from pathlib import Path
 
 import psutil
 
-from design import Design
-from design.configs import session_configs
 from lab.record.store import Store
 from lab.study.folder import lock_study, make_study
-from lab.study.session_configs import otree_session_configs
+from lab.study.session_configs import study_designs
 from lab.texts import resolve
 from solver.errors import InputError
 
@@ -62,9 +60,10 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _check(study: Path) -> None:
     """Finds a bad setting, text or database before oTree opens anything."""
-    otree_session_configs(study)
-    for config in session_configs(study).values():
-        design = Design.from_config(config)
+    designs = study_designs(study)
+    for name, problem in designs.left_out.items():
+        print(f"The study's defaults rule out the preset {name!r}. {problem}", file=sys.stderr)
+    for _, design in designs.usable.values():
         for treatment in design.treatments:
             resolve(design, treatment, study)
     Store.of_study(study, writer=True).close()

@@ -2,21 +2,37 @@
 
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from design import Design
-from design.configs import session_configs
+from design.configs import STUDY_FILE, session_configs, study_settings
 from design.design import ONLINE_DEFAULTS, OTREE_KEYS
 from solver.errors import InputError
 
 
-def otree_session_configs(study: Path) -> list[dict[str, Any]]:
-    configs = []
+class StudyDesigns(NamedTuple):
+    usable: dict[str, tuple[dict[str, Any], Design]]
+    left_out: dict[str, InputError]
+    """Presets that the study's defaults do not fit, such as groups of four for three players."""
+
+
+def study_designs(study: Path) -> StudyDesigns:
+    designs = StudyDesigns({}, {})
     for name, config in session_configs(study).items():
         try:
-            design = Design.from_config(config)
+            designs.usable[name] = (config, Design.from_config(config))
         except InputError as error:
-            raise InputError(f"In the session config {name!r}: {error}") from None
+            designs.left_out[name] = error
+    own = study_settings(study).get("sessions", {})
+    for name, problem in designs.left_out.items():
+        if name in own or not designs.usable:
+            raise InputError(f"In {STUDY_FILE}, for the session config {name!r}: {problem}")
+    return designs
+
+
+def otree_session_configs(study: Path) -> list[dict[str, Any]]:
+    configs, (designs, _) = [], study_designs(study)
+    for name, (config, design) in designs.items():
         configs.append(
             {
                 "name": name,

@@ -11,6 +11,10 @@ from solver.errors import InputError, unknown
 TEXTS_FOLDER = "texts"
 _OPEN_SECTIONS = ("instructions", "quiz", "computer")
 """A study may add entries to these. Elsewhere, an unknown name is a typing error."""
+_PARTS = {
+    "instructions": ("text", "when"),
+    "quiz": ("text", "when", "choices", "answer", "explanation"),
+}
 
 
 def default_files() -> dict[str, Path]:
@@ -48,10 +52,12 @@ def text_file(name: str, study: Path | None) -> dict[str, Any]:
 
 
 def _laid_over(default: Any, entry: Any, section: str, where: str) -> Any:
-    if section in ("instructions", "quiz"):
+    if section in _PARTS:
         entry = {**(default or {}), **entry} if isinstance(entry, dict) else {}
         if not isinstance(entry.get("text"), str) or not isinstance(entry.get("when", {}), dict):
             raise InputError(f"{where} must be a table with a text, and `when` a table too.")
+        for key in entry.keys() - _PARTS[section]:
+            raise unknown(f"part of {where}:", key, _PARTS[section])
     elif not isinstance(entry, str):
         raise InputError(f"{where} must be text in quotes.")
     return entry

@@ -1,0 +1,60 @@
+from design import pay
+from lab import logs
+from lab.live import match, monitor
+from tests.lab.crowd import Crowd
+
+
+def seated(people, **settings):
+    crowd = Crowd(people, matching_group=people, **settings)
+    for _ in range(people):
+        crowd.queue()
+    crowd.wait()
+    return crowd
+
+
+def test_a_group_outlasts_two_leavers_who_win_nothing():
+    crowd = seated(4, games=6, goal=30, turn_seconds=5, max_timeouts=2)
+    leavers, stayers = crowd.people[:2], crowd.people[2:]
+    crowd.play(absent=leavers)
+    assert [person.outcome for person in crowd.people] == ["replaced"] * 2 + ["completed"] * 2
+    assert all(pay.total(person.earnings(crowd.live.design)) == 5 for person in leavers)
+    assert all(len(person.results) == 6 for person in stayers)
+    table = logs.decisions([crowd.live.state], "jrg_free_roll")
+    rows = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+    for person in leavers:
+        marks = [(r["actor"], r["stand_in"]) for r in rows if r["participant"] == person.code]
+        assert marks[:2] == [("timeout", 0)] * 2
+        assert set(marks[2:]) == {("computer", 1)}
+
+
+def test_a_leaver_keeps_the_prizes_won_before():
+    crowd = seated(2, games=20)
+    crowd.play(until=lambda: all(len(person.results) == 6 for person in crowd.people))
+    leaver = crowd.people[0]
+    before = pay.total(leaver.earnings(crowd.live.design))
+    assert before > 5
+    monitor.command(crowd.live, {"type": "remove", "subject": leaver.code})
+    crowd.play()
+    assert pay.total(leaver.earnings(crowd.live.design)) == before
+    assert crowd.people[1].outcome == "completed"
+
+
+def test_downtime_is_charged_to_nobody():
+    crowd = seated(2, turn_seconds=10)
+    crowd.play_moves(1)
+    crowd.wait(9)
+    crowd.seconds += 3600
+    crowd.restart()
+    crowd.away = set(crowd.people)
+    crowd.wait(int(match.RETURN_GRACE) - 1)
+    assert [person.timeouts for person in crowd.people] == [0, 0]
+    crowd.wait(2)
+    assert sum(person.timeouts for person in crowd.people) == 1
+
+
+def test_a_stalled_server_is_charged_to_nobody():
+    crowd = seated(2, turn_seconds=10)
+    crowd.play_moves(1)
+    crowd.seconds += 3600
+    crowd.wait()
+    assert [person.timeouts for person in crowd.people] == [0, 0]

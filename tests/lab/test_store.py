@@ -1,0 +1,92 @@
+import sqlite3
+from collections import Counter
+from contextlib import closing
+
+import pytest
+from scipy.stats import chisquare
+
+from lab.record import store as record
+from lab.record.game import roll_dice
+from lab.record.store import RECORD_FILE, Event, Store, StoreError
+from solver.errors import InputError
+
+EVENTS = [Event("s", number, 1.5, "paused", {"paused": True}) for number in range(3)]
+
+
+@pytest.fixture
+def opened(tmp_path, database):
+    stores = []
+
+    def open_store(writer=True):
+        for store in stores:
+            store.close()
+        stores.append(Store.at(tmp_path, database.get("DATABASE_URL"), writer=writer))
+        return stores[-1]
+
+    yield open_store
+    stores[-1].close()
+
+
+def test_events_are_stored_all_or_none(opened):
+    store = opened()
+    store.append(EVENTS[:1])
+    with pytest.raises(StoreError):
+        store.append([EVENTS[1], EVENTS[0]._replace(data={"paused": False})])
+    assert opened(writer=False).events("s") == EVENTS[:1]
+
+
+def test_a_commit_whose_answer_was_lost_is_not_stored_twice(opened):
+    store = opened()
+    store.append(EVENTS[:2])
+    store._in_doubt = True
+    store.append(EVENTS)
+    assert store.events("s") == EVENTS
+
+
+def test_a_migration_runs_once_and_an_older_release_then_refuses_the_record(opened, monkeypatch):
+    opened().append(EVENTS)
+    runs = []
+    with monkeypatch.context() as newer:
+        newer.setattr(record, "MIGRATIONS", [runs.append])
+        with pytest.raises(InputError, match="older format"):
+            opened(writer=False)
+        opened()
+        assert opened().events("s") == EVENTS
+    assert len(runs) == 1
+    with pytest.raises(InputError, match="format 2, from a newer jrg"):
+        opened()
+
+
+def test_a_failed_migration_changes_nothing(opened, monkeypatch):
+    def half_done(connection):
+        connection.execute("ALTER TABLE jrg_event RENAME TO jrg_elsewhere")
+        connection.execute("SELECT no_such_column")
+
+    opened().append(EVENTS)
+    with monkeypatch.context() as newer, pytest.raises(StoreError):
+        newer.setattr(record, "MIGRATIONS", [half_done])
+        opened()
+    assert opened().events("s") == EVENTS
+
+
+def test_a_newer_record_is_left_untouched(tmp_path):
+    Store.at(tmp_path, None, writer=True).close()
+    with closing(sqlite3.connect(tmp_path / RECORD_FILE)) as connection, connection:
+        connection.execute("UPDATE jrg_format SET version = 99")
+    before = (tmp_path / RECORD_FILE).read_bytes()
+    with pytest.raises(InputError, match="Nothing was changed"):
+        Store.at(tmp_path, None, writer=True)
+    assert (tmp_path / RECORD_FILE).read_bytes() == before
+
+
+def test_two_folders_cannot_serve_one_postgres_database(postgres):
+    with closing(Store(postgres, writer=True)), pytest.raises(StoreError, match="Another jrg"):
+        Store(postgres, writer=True)
+
+
+def test_dice_are_fair_and_follow_from_the_seed_the_game_and_the_step():
+    pairs = Counter(roll_dice("seed", "game", step, 26)[::25] for step in range(20_000))
+    assert len(pairs) == 36
+    assert chisquare(list(pairs.values())).pvalue > 0.01
+    rolls = [("a", "g", 0), ("a", "g", 0), ("b", "g", 0), ("a", "h", 0), ("a", "g", 1)]
+    assert len({roll_dice(*roll, 20) for roll in rolls}) == 4

@@ -1,0 +1,70 @@
+import pytest
+
+from design import load_design
+from design.configs import session_configs
+from lab.study.folder import make_study
+from lab.texts import resolve, to_html
+from solver.errors import InputError
+
+
+def texts(study, config="two_players", **changes):
+    design = load_design(config, changes=changes)
+    return resolve(design, design.treatments[0], study)
+
+
+def reworded(tmp_path, text):
+    (tmp_path / "texts").mkdir()
+    (tmp_path / "texts" / "common.toml").write_text(text, encoding="utf-8-sig")
+    return tmp_path
+
+
+@pytest.mark.parametrize("config", session_configs())
+def test_a_new_study_holds_the_default_texts_and_they_leave_no_blank(tmp_path, config):
+    make_study(tmp_path)
+    own = texts(tmp_path, config)
+    assert own == texts(None, config)
+    assert "{" not in own["instructions"] + own["consent"]["text"]
+
+
+def test_the_numbers_come_from_the_design():
+    own = texts(None, goal=73, games=7, prize="2.50", currency="€", turn_seconds=19)
+    for number in ("**73 points**", "**7**", "**€2.50**", "**19 seconds**"):
+        assert number in own["instructions"]
+    assert own["quiz"]["goal"]["answer"] == 73
+
+
+def test_a_computer_is_disclosed():
+    assert "against a **computer**" in texts(None, "against_computer")["instructions"]
+
+
+def test_a_study_translates_adds_and_drops_texts(tmp_path):
+    study = reworded(
+        tmp_path,
+        '[common]\nmoney = "{amount} {currency}"\ndecimal_mark = ","\n'
+        '[consent]\ntext = "Sie erhalten {show_up_fee}. Grüße <b>"\n'
+        '[quiz.pay]\ntext = ""\n'
+        '[quiz.games]\ntext = "Wie viele Spiele?"\nanswer = "{games}"\n',
+    )
+    own = texts(study, currency="€")
+    assert to_html(own["consent"]["text"]) == "<p>Sie erhalten 5,00 €. Grüße &lt;b&gt;</p>\n"
+    assert "pay" not in own["quiz"]
+    assert own["quiz"]["games"]["answer"] == 10
+    assert own["consent"]["agree"] == texts(None)["consent"]["agree"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('[consnet]\ntext = "a"', "consnet.*consent"),
+        ('[consent]\ntxet = "a"', "txet.*text"),
+        ('[consent]\ntext = "{gaol}"', "gaol.*goal"),
+        ("[consent]\ntext = 3", "must be text"),
+        ('[quiz.a]\ntext = "?"', "quiz.a needs an answer"),
+        ('[quiz.a]\ntext = "?"\nchoices = ["x", "y"]\nanswer = 3', "quiz.a needs an answer"),
+        ('[instructions.a]\ntext = "?"\nwhen = { clcok = true }', "clcok.*clock"),
+        ('[instructions.a]\ntext = "?"\nwen = { clock = true }', "wen.*when"),
+    ],
+)
+def test_a_slip_in_a_text_file_is_named(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        texts(reworded(tmp_path, text))
