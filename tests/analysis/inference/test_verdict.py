@@ -1,0 +1,143 @@
+from math import isnan
+
+import pandas as pd
+import pytest
+
+from analysis.inference import estimate
+from analysis.simulation import Population, simulate
+from design import Design
+from tests.analysis.inference.outsiders import (
+    COMMIT,
+    FREE,
+    aiming,
+    either,
+    lapsing,
+    logit,
+    played,
+    rounding_down,
+)
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+
+def only(log):
+    (result,) = estimate(log, details=False).treatments
+    return result
+
+
+def ours(population, subjects=24, seed=0, **settings):
+    return simulate(Design.from_config({"games": 4, **settings}), population, subjects, seed)
+
+
+@pytest.mark.parametrize(
+    ("race", "kind", "basis"),
+    [
+        (FREE, aiming(noise=7), "threshold"),
+        (FREE, aiming(noise=6, shape="uniform"), "threshold"),
+        (FREE, rounding_down(), "threshold"),
+        (FREE, aiming(noise=6, each_choice=True), "redrawn"),
+        (FREE, logit(100), "logit"),
+        (FREE, either(aiming(), logit(100)), "mixture"),
+        (FREE, lapsing(aiming(), 0.05), "lapses"),
+        (FREE, lapsing(logit(200), 0.05), "lapses"),
+        (COMMIT, aiming(noise=7), "threshold"),
+        (COMMIT, logit(100), "logit"),
+        (COMMIT, lapsing(aiming(), 0.05), "lapses"),
+    ],
+)
+def test_noise_of_any_kind_is_recognised_and_is_no_bias(race, kind, basis):
+    result = only(played(race, kind))
+    assert result.comparison.basis == basis
+    assert result.verdict == "none"
+    assert result.bias.high - result.bias.low < 5
+
+
+@pytest.mark.parametrize(
+    ("race", "kind", "short"),
+    [
+        (FREE, aiming(4), 4),
+        (FREE, aiming(-4), -4),
+        (FREE, aiming(4, each_choice=True), 4),
+        (FREE, lapsing(aiming(4), 0.05), 4),
+        (COMMIT, aiming(4), 4),
+    ],
+)
+def test_a_true_bias_is_found_and_sized(race, kind, short):
+    result = only(played(race, kind))
+    assert result.verdict == ("cautious" if short > 0 else "bold")
+    assert result.bias.estimate == pytest.approx(short, abs=0.5)
+
+
+def test_noise_alone_gives_the_papers_contrast_in_shortfall_but_not_in_bias():
+    result = estimate(pd.concat([played(race, logit(100)) for race in (FREE, COMMIT)]))
+    (contrast,) = result.contrasts
+    assert contrast.treatments == ("commit", "free-roll")
+    assert contrast.shortfall.high < -4
+    assert contrast.verdict == contrast.interior_verdict == "none"
+    assert 0.6 < result.treatment("free-roll").interior_share < 0.85
+    assert len(result.subjects) == 96
+    check = result.fit_check.query("choices > 200")
+    misfit = check[["logit", "threshold"]].sub(check["observed"], axis=0).abs().max()
+    assert misfit["logit"] < min(0.06, misfit["threshold"])
+
+
+def test_the_order_of_rows_does_not_matter():
+    log = ours(Population(bias=2, bias_spread=2))
+    shuffled = only(log.sample(frac=1, random_state=0)).bias
+    assert vars(shuffled) == pytest.approx(vars(only(log).bias))
+
+
+@pytest.mark.parametrize("method", ["free-roll", "commit"])
+@pytest.mark.parametrize(("players", "goal"), [(2, 100), (3, 50), (2, 30)])
+def test_equilibrium_players_have_no_shortfall(method, players, goal):
+    result = only(ours(Population("equilibrium"), method=method, players=players, goal=goal))
+    assert result.shortfall.estimate == result.bias.estimate == 0
+    assert result.verdict == "none"
+
+
+@pytest.mark.parametrize("method", ["free-roll", "commit"])
+def test_a_steady_shortfall_without_noise_is_found(method):
+    result = only(ours(Population(bias=4, noise=0), method=method))
+    assert result.shortfall.estimate == pytest.approx(4, abs=0.3)
+    assert result.verdict == "cautious"
+    assert "too regular" in " ".join(result.notes)
+
+
+@pytest.mark.parametrize("method", ["free-roll", "commit"])
+def test_a_rule_of_thumb_is_judged_by_its_shortfall(method):
+    result = only(ours(Population("hold at 15"), method=method))
+    assert result.bias == result.shortfall
+    assert result.verdict == "cautious"
+
+
+@pytest.mark.parametrize(
+    ("population", "subjects", "reason"),
+    [
+        (Population(bias=8), 4, "Too few independent groups"),
+        (Population("hold at 200"), 12, "Nobody ever held"),
+        (Population("hold at 2"), 12, "Nobody ever rolled on"),
+        (Population("random"), 24, "better than chance"),
+        (Population(lapses=1), 24, "better than chance"),
+    ],
+)
+def test_data_that_can_say_nothing_get_a_reason_and_no_verdict(population, subjects, reason):
+    result = only(ours(population, subjects))
+    assert result.verdict == "none"
+    assert isnan(result.bias.low)
+    assert reason in " ".join(result.notes)
+
+
+@pytest.mark.parametrize("method", ["free-roll", "commit"])
+@pytest.mark.parametrize("moves", [1, 2, 5, 20])
+def test_a_few_moves_of_each_game_give_an_answer(method, moves):
+    log = ours(Population(), 8, games=1, method=method).groupby("game").head(moves)
+    (result,) = estimate(log).treatments
+    assert result.verdict == "none"
+    assert result.notes
+
+
+def test_a_treatment_without_an_interval_leaves_the_contrast_open():
+    few, many = played(FREE, aiming(8), pairs=2, games=2), played(COMMIT, aiming(), games=2)
+    (contrast,) = estimate(pd.concat([few, many])).contrasts
+    assert contrast.verdict == "none"
+    assert "free-roll has no interval" in contrast.notes[0]

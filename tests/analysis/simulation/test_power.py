@@ -1,0 +1,81 @@
+from math import nan
+
+import pandas as pd
+import pytest
+
+from analysis import measure_bias
+from analysis.simulation import Population, Power, power, simulate
+from analysis.simulation.trials import rates, run_trials
+from benchmarks import calibration
+from design import load_design
+from solver.errors import InputError
+
+SHORT = load_design("commit", changes={"games": 2})
+
+
+def test_a_trial_is_the_analysis_that_a_real_log_gets():
+    design = load_design("against_computer", changes={"games": 3, "label": "x"})
+    people = Population(bias=3, bias_spread=2)
+    trial = run_trials(design, {"x": people}, 8, [7]).iloc[0]
+    real = measure_bias(simulate(design, people, 8, seed=7)).treatments.iloc[0]
+    expected = real[["bias", "bias_low", "bias_high"]].tolist()
+    assert trial[["estimate", "low", "high"]].tolist() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("effect", "found", "covered"), [(2, 0.4, 0.4), (-2, 0.2, 0.2), (0, 0.6, 0.2), (nan, 0.6, nan)]
+)
+def test_only_a_verdict_in_the_effects_direction_is_power(effect, found, covered):
+    trials = pd.DataFrame({"low": [1, 3, -1, -3, nan], "high": [3, 5, 2, -1, nan]})
+    row = rates(trials.assign(test="x", contrast=False, effect=effect, estimate=0, cost=1)).iloc[0]
+    assert [row["power"], row["coverage"]] == pytest.approx([found, covered], nan_ok=True)
+    assert row["power_low"] < found < row["power_high"]
+
+
+def test_the_size_needed_is_the_first_from_which_power_lasts():
+    tests = {"lucky": (4, [0.8, 0.7, 0.9]), "weak": (1, [0.1, 0.2, 0.3]), "null": (0, [0, 0, 0])}
+    rows = [
+        (size, test, False, effect, powers[k])
+        for k, size in enumerate([8, 16, 32])
+        for test, (effect, powers) in tests.items()
+    ]
+    curve = pd.DataFrame(rows, columns=["subjects", "test", "contrast", "effect", "power"])
+    assert Power(curve, 0.8).needed.set_index("test")["subjects"].to_dict() == {
+        "lucky": 32,
+        "weak": None,
+    }
+
+
+def test_the_study_grows_until_power_is_ample():
+    curve = power(SHORT, Population(bias=5, group_spread=3), studies=20, jobs=1).curve
+    assert curve["subjects"].tolist() == [8, 12, 16, 24, 32][: len(curve)]
+    assert curve["power"].iloc[0] < 0.8
+    assert (curve["power"] >= 0.95).tolist() == [False] * (len(curve) - 1) + [True]
+    assert (curve["cost"] == curve["subjects"] * (5 + 2 / 2)).all()
+
+
+def test_two_processes_give_the_same_result_as_one():
+    one, two = (power(SHORT, Population(bias=2), [6], studies=12, jobs=n).curve for n in (1, 2))
+    pd.testing.assert_frame_equal(one, two, check_exact=True)
+
+
+@pytest.mark.parametrize(
+    "bad", [{"studies": 0}, {"studies": 10**6}, {"target": 80}, {"jobs": 0}, {"seed": -1}]
+)
+def test_a_bad_option_is_named(bad):
+    with pytest.raises(InputError, match=next(iter(bad))):
+        power(SHORT, Population(), **bad)
+
+
+def test_a_small_calibration_meets_the_targets_over_all_cases_together():
+    table = calibration.calibrate(studies=6, seed=1)
+    null, biased = table.query("effect == 0"), table.query("effect != 0 and groups == 24")
+    assert null["power"].mean() <= calibration.MOST_FALSE_ALARMS
+    assert biased["power"].mean() >= calibration.LEAST_POWER
+    assert (biased["estimate"] / biased["effect"]).mean() == pytest.approx(1, abs=0.05)
+    assert table["coverage"].mean() >= calibration.LEAST_COVERAGE
+    perfect = table.assign(power=table["effect"].ne(0) * 1.0, estimate=table["effect"], coverage=1)
+    assert not list(calibration.misses(perfect))
+    flawed = perfect.assign(power=0.5, estimate=9, coverage=0.9)
+    kinds = {miss.rpartition(": ")[2] for miss in calibration.misses(flawed)}
+    assert kinds == {"false alarms", "power", "size", "coverage"}

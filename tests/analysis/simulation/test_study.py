@@ -1,0 +1,129 @@
+from decimal import Decimal
+from random import Random
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from analysis.inference import estimate
+from analysis.simulation import Population, simulate
+from analysis.simulation.study import run_study
+from design import Design, load_design
+from solver import Race, solve
+from solver.errors import InputError
+from solver.race.rules import HOLD, commit
+from tests.analysis.inference.outsiders import played
+
+
+def design(**settings):
+    return Design.from_config({"goal": 30, "games": 4, **settings})
+
+
+def faces(dice, total):
+    """Some dice that give this total, which is 0 for a bust."""
+    if not total:
+        return [1] * dice
+    return [total // dice + (k < total % dice) for k in range(dice)]
+
+
+@pytest.mark.parametrize("method", ["free-roll", "commit"])
+@pytest.mark.parametrize("players", [2, 3])
+@pytest.mark.parametrize("model", ["threshold", "logit", "redrawn", "keep pace", "random"])
+def test_every_move_replays_through_the_rules(method, players, model):
+    race = Race(players, 30, method)
+    log = simulate(design(method=method, players=players), Population(model, lapses=0.1), 6)
+    assert log["game"].nunique() == 4 * 6 // players
+    for _, moves in log.groupby("game"):
+        state = race.start()
+        for row in moves.itertuples():
+            rivals = [getattr(row, f"rival_{k}") for k in range(1, players)]
+            assert (row.score, *rivals) == state.from_mover
+            assert (row.turn, row.turn_total) == (state.turn, state.turn_total)
+            move = commit(row.dice) if method == "commit" else row.action
+            dice = race.dice_needed(state, move)
+            state = race.apply(state, state.mover, move, faces(dice, row.rolled))
+        assert race.winners(state)
+
+
+@pytest.mark.parametrize("method", ["free-roll", "commit"])
+def test_equilibrium_players_win_as_often_as_the_solver_says(method):
+    study = run_study(design(method=method, games=20), Population("equilibrium"), 1000, seed=1)
+    wins = (study.arms[0].played.final_scores >= 30).mean(axis=0)
+    assert wins == pytest.approx(solve(Race(2, 30, method)).start, abs=0.015)
+
+
+def test_people_meet_only_their_matching_group_and_move_first_equally_often():
+    log = simulate(design(matching_group=4), subjects=10)
+    assert log.groupby("cluster")["participant"].nunique().tolist() == [4, 4, 2]
+    assert (log.groupby("participant")["cluster"].nunique() == 1).all()
+    assert set(log.query("turn == 1").groupby("participant")["game"].nunique()) == {2}
+
+
+def test_a_computer_rival_is_marked_and_is_not_paid():
+    plan = design(opponent="computer", computer="hold at 10", prize=0)
+    study = run_study(plan, Population(), 3, seed=0)
+    computer = study.log().query("actor == 'computer' and turn_total > 0")
+    assert ((computer["turn_total"] >= 10) == (computer["action"] == HOLD)).all()
+    assert study.cost() == 3 * plan.show_up_fee
+
+
+def test_the_cost_is_the_fees_and_a_prize_for_each_paid_game():
+    settings = {"show_up_fee": "7.50", "prize": "2.25"}
+    assert run_study(design(**settings), Population(), 8, 0).cost() == Decimal("96.00")
+    one_game = run_study(design(**settings, paid_games=1), Population(), 400, 0).cost()
+    assert float(one_game) / 400 == pytest.approx(7.5 + 2.25 / 2, abs=0.2)
+
+
+def test_a_seed_fixes_the_study():
+    first, again, other = (simulate(design(), seed=seed) for seed in (5, 5, 6))
+    pd.testing.assert_frame_equal(first, again)
+    assert not first.equals(other)
+
+
+def test_subjects_differ_as_much_as_asked():
+    people = Population(bias=3, bias_spread=2, group_spread=1, noise_spread=0.4)
+    traits = people.traits(np.arange(20_000) // 2, np.random.default_rng(0))
+    assert traits.bias.mean() == pytest.approx(3, abs=0.1)
+    assert np.cov(traits.bias.reshape(-1, 2).T) == pytest.approx(
+        np.array([[5, 1], [1, 5]]), abs=0.2
+    )
+    assert np.log(traits.noisiness).std() == pytest.approx(0.4, abs=0.02)
+
+
+@pytest.mark.parametrize("method", ["free-roll", "commit"])
+def test_a_subject_who_plays_move_by_move_has_the_populations_bias(method):
+    def subject(race, chance):
+        player = Population(bias=4).draw(race, Random(chance.random()))
+
+        def move(scores, total, turn):
+            return player(
+                race.start()._replace(scores=scores, turn_total=total, turn=turn), 0, chance
+            )
+
+        return move
+
+    (result,) = estimate(played(Race(method=method), subject, 8), details=False).treatments
+    assert result.bias.estimate == pytest.approx(4, abs=0.6)
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: Population("logti"), "Did you mean 'logit'"),
+        (lambda: Population(noise=-1), "noise must be from 0"),
+        (lambda: Population(bias=float("nan")), "bias must be"),
+        (lambda: Population("hold at 20", bias=1), "cannot have a bias"),
+        (lambda: simulate(design(), subjects=5), "multiple of 2"),
+        (lambda: simulate(design(), subjects=10**9), "the limit is 200,000"),
+        (lambda: simulate(design(), seed=-1), "seed"),
+        (lambda: simulate(design(), {"other": Population()}), "Unknown treatment 'other'"),
+        (lambda: simulate(load_design("coins")), "Only races"),
+        (
+            lambda: simulate(design(method="commit", max_dice=100), Population("hold at 400"), 2),
+            "hardly ever",
+        ),
+    ],
+)
+def test_bad_input_is_named(make, message):
+    with pytest.raises(InputError, match=message):
+        make()
