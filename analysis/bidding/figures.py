@@ -13,16 +13,19 @@ if TYPE_CHECKING:
     import matplotlib.figure
 
 _MOST_DOTS = 2000
+_MOST_POINTS = 8
+_POOLED = "In long games, neighbouring turns are pooled."
 
 
 def bids_by_turn(counted: pd.DataFrame) -> list[Figure]:
     note = (
         "Mean bids, with 95% intervals: in chess all of them, and elsewhere those that are "
-        "compared with the Richman bid. Later turns hold only the games that lasted so long."
+        "compared with the Richman bid. Later turns hold only the games that lasted so long. "
+        + _POOLED
     )
     rows = counted[counted["bid_gap"].notna() | (counted["board"] == "chess")]
     rows = rows.dropna(subset="bid_share")
-    return _figure("bids_by_turn", "Bids over a game", _draw_turns, rows, note)
+    return _figure("bids_by_turn", "Bids over a game", _draw_turns, _pooled(rows), note)
 
 
 def bids_against_benchmark(counted: pd.DataFrame) -> list[Figure]:
@@ -35,9 +38,15 @@ def bids_against_benchmark(counted: pd.DataFrame) -> list[Figure]:
 
 
 def move_costs(counted: pd.DataFrame) -> list[Figure]:
-    note = "The mean chance given up against the best move, with 95% intervals."
+    note = f"The mean chance given up against the best move, with 95% intervals. {_POOLED}"
     rows = counted.dropna(subset="move_cost")
-    return _figure("move_costs", "The cost of moves over a game", _draw_costs, rows, note)
+    return _figure("move_costs", "The cost of moves over a game", _draw_costs, _pooled(rows), note)
+
+
+def _pooled(rows: pd.DataFrame) -> pd.DataFrame:
+    """Gives each row the middle turn of its stretch of the game."""
+    width = -(-rows.groupby("treatment")["turn"].transform("max") // _MOST_POINTS)
+    return rows.assign(turn=((rows["turn"] - 1) // width * width + (width + 1) / 2).astype(float))
 
 
 def _figure(

@@ -4,29 +4,28 @@ from typing import Any
 
 import pandas as pd
 
-from analysis import logs
+from analysis import logs, order
 from analysis.bidding.codebook import BID, DECISIONS
 from analysis.bidding.replay import replay, settings_of
 from analysis.rows import place, refuse
 from analysis.typed import typed
 from solver.errors import InputError
 
-_ORDER = ["game", "turn", "action", "seat"]
+_IN_GAME = ["turn", "action", "seat"]
 
 
 def prepare(frame: pd.DataFrame) -> pd.DataFrame:
     """The rows in order of play, or InputError naming the file and line of an impossible one."""
     if frame.empty:
         raise InputError("The log has no bids or moves.")
-    log = logs.identify(typed(frame, DECISIONS))
-    log = log.sort_values(_ORDER, kind="stable").reset_index(drop=True)
+    log = order.in_order(logs.identify(typed(frame, DECISIONS)), _IN_GAME)
     _check_cells(log)
     _check_games(log)
     logs.refuse_repeats(log, ["board", "turn", "seat", "bid", "move"])
-    log["treatment"] = _treatments(log)
+    log["treatment"] = order.treatments(log, lambda row: settings_of(row).label)
     logs.check_treatments(log)
     for name in ("board", "turns"):
-        _check_constant(log, name, "treatment")
+        order.check_constant(log, name, "treatment")
     for _ in replay(log):
         pass
     return log
@@ -51,7 +50,7 @@ def _check_cells(log: pd.DataFrame) -> None:
 
 
 def _check_games(log: pd.DataFrame) -> None:
-    first = logs.first_of(logs.codes(*(log[name] for name in _ORDER)))
+    first = logs.first_of(logs.codes(*(log[name] for name in ("game", *_IN_GAME))))
     refuse(
         log,
         first != log.index,
@@ -60,24 +59,4 @@ def _check_games(log: pd.DataFrame) -> None:
         ),
     )
     for name in ("board", "size", "turns", "practice"):
-        _check_constant(log, name, "game")
-
-
-def _check_constant(log: pd.DataFrame, name: str, within: str) -> None:
-    first, values = logs.first_of(logs.codes(log[within])), logs.codes(log[name])
-    refuse(
-        log,
-        values != values[first],
-        lambda row: (
-            f"{name} is {row[name]}, but in the same {within} it is "
-            f"{log[name].iloc[first[row.name]]} at {place(log.iloc[first[row.name]])}."
-        ),
-    )
-
-
-def _treatments(log: pd.DataFrame) -> pd.Series:
-    """An empty cell takes the label of its game, or else one that describes the game."""
-    labels = log["treatment"].where(log["treatment"] != "")
-    firsts = log.drop_duplicates("game").to_dict("records")
-    described = log["game"].map({row["game"]: settings_of(row).label for row in firsts})
-    return labels.fillna(labels.groupby(log["game"]).transform("first")).fillna(described)
+        order.check_constant(log, name, "game")

@@ -14,7 +14,7 @@ from analysis.bidding.scoring import score
 from analysis.clustered import clustered_difference, clustered_mean
 
 BENCHMARKS: Final = {"tic-tac-toe": "exact", "hex": "estimated", "chess": "none"}
-MEANS: Final = ("bid_share", "bid_gap", "overbid_rate", "underbid_rate", "move_cost")
+MEANS: Final = ("bid_share", "bid_gap", "above_rate", "overbid_rate", "underbid_rate", "move_cost")
 CONTRASTED: Final = ("bid_share", "bid_gap", "move_cost")
 _COUNTS: Final[dict[str, Callable[[pd.DataFrame], Any]]] = {
     "judged_bids": lambda rows: rows["overbid_rate"].count(),
@@ -41,7 +41,10 @@ def measure_bidding(log: pd.DataFrame, keep_interrupted: bool = False) -> Biddin
     scored = score(log)
     counted = scored[logs.is_counted(scored["excluded"], keep_interrupted)]
     verdict = counted["verdict"].where(counted["verdict"] != "")
+    chips_off = counted["bid_gap"] * (counted["chips"] + counted["rival_chips"]).astype(float)
     counted = counted.assign(
+        # No bid is below nothing, so noise alone lifts the mean gap. It leaves this at a half.
+        above_rate=(chips_off > 0).astype(float).where(chips_off.abs() > 0.5),
         overbid_rate=(verdict == OVER).astype(float).where(verdict.notna()),
         underbid_rate=(verdict == UNDER).astype(float).where(verdict.notna()),
     )

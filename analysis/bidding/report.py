@@ -21,6 +21,7 @@ _FORMATS = dict.fromkeys(MEANS, ".1%") | {"bid_gap": "+.1%"}
 _HEADINGS = {
     "bid_share": "Mean bid",
     "bid_gap": "Bid less Richman bid",
+    "above_rate": "Above, of those off it",
     "overbid_rate": "Too high",
     "underbid_rate": "Too low",
     "move_cost": "Mean cost of a move",
@@ -76,13 +77,21 @@ def _evidence(results: BiddingResults) -> list[Section]:
         "Bids": [
             *_table(
                 "bids",
-                "Over- and underbidding",
+                "Bids against the Richman bid",
                 bidding,
-                ["treatment", "bid_share", "bid_gap", "judged_bids", *MEANS[2:4]],
-                "Bids are shares of all chips. The Richman bid is best where chips are divisible "
-                "and the game is on a knife's edge; a player with chips to spare may safely stray "
-                "from it. So a bid is judged too high or too low only where its player could force "
-                "a result, and some reply to it would have ended that.",
+                ["treatment", "bid_share", "bid_gap", "above_rate"],
+                "Bids are shares of all chips. No bid can be below nothing, so noise alone can "
+                "lift the mean gap. The last column takes the bids that miss the Richman bid by "
+                "over half a chip: it is 50% if errors are as often up as down.",
+            ),
+            *_table(
+                "unsafe_bids",
+                "Over- and underbidding",
+                forced,
+                ["treatment", "judged_bids", "overbid_rate", "underbid_rate"],
+                "A player with chips to spare may safely stray from the Richman bid. So a bid is "
+                "judged too high or too low only where its player could force a result, and some "
+                "reply to it would have ended that.",
             ),
             *figures.bids_against_benchmark(counted),
             *figures.bids_by_turn(counted),
@@ -129,25 +138,23 @@ def _table(
 
 
 def _finding(row: Mapping[Any, Any]) -> Iterator[str]:
-    estimated = " by estimate" if row["benchmark"] == "estimated" else ""
     yield f"{row['treatment']} ({count(row['subjects'], 'subject')}):"
     if pd.notna(row["bid_gap"]):
-        gap = _with_interval(row, "bid_gap")
-        if row["bid_gap_low"] > 0 or row["bid_gap_high"] < 0:
-            side = "above" if row["bid_gap"] > 0 else "below"
-            yield f"Bids were {side} the Richman bid{estimated}: the gap is {gap} of all chips."
-        else:
-            yield f"No clear gap to the Richman bid shows: {gap} of all chips."
+        yield f"The mean gap to the Richman bid was {_with_interval(row, 'bid_gap')} of all chips."
+        if pd.notna(row["above_rate"]):
+            yield f"Of the bids that missed it, {_with_interval(row, 'above_rate')} were above."
     elif pd.notna(row["bid_share"]):
         yield f"The mean bid was {_with_interval(row, 'bid_share')} of all chips."
     if pd.notna(row["judged_bids"]) and row["judged_bids"]:
         yield (
             f"Of {count(row['judged_bids'], 'bid')} with a result to keep, {row['overbids']:,} "
             f"were too high and {row['underbids']:,} too low. {row['thrown_away']:,} of "
-            f"{count(row['won_positions'], 'won position')} were thrown away{estimated}."
+            f"{count(row['won_positions'], 'won position')} were thrown away."
         )
     if pd.notna(row["move_cost"]):
-        yield f"A move gave up {_with_interval(row, 'move_cost')} of a win on average{estimated}."
+        yield f"A move gave up {_with_interval(row, 'move_cost')} of a win on average."
+    if row["benchmark"] == "estimated":
+        yield "The benchmark for Hex is an estimate."
     if row["benchmark"] == "none":
         yield "Chess has no benchmark, so this only describes play."
 

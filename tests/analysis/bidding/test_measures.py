@@ -80,9 +80,17 @@ def test_a_planted_bias_is_recovered(settings):
     )
     results = measure_bidding(prepare(log))
     assert results.treatments["bid_gap"].tolist() == pytest.approx([0.04, 0], abs=0.006)
+    assert results.treatments["above_rate"].tolist() == pytest.approx([0.98, 0.5], abs=0.1)
     assert (
         0.025 < results.contrasts["bid_gap_low"][0] < results.contrasts["bid_gap_high"][0] < 0.055
     )
+
+
+def test_one_wild_bid_lifts_the_mean_gap_but_not_the_share_above():
+    games = [scripted(bids).assign(game=bids) for bids in ("100 30", "34 30", "32 32")]
+    found = measure_bidding(prepare(pd.concat(games))).treatments.iloc[0]
+    assert found["bid_gap"] == pytest.approx(43 / 200 - 41 / 256)
+    assert found["above_rate"] == 0.5
 
 
 def test_every_kind_of_game_reaches_the_report(tmp_path):
