@@ -53,6 +53,12 @@ def win_probabilities(race: Race, profile: Profile) -> tuple[float, ...]:
     return tuple(by_seat)
 
 
+def wins_against(race: Race, own: str | Strategy, rivals: str | Strategy) -> tuple[float, ...]:
+    """The chance that `own` wins from each seat, when all the other seats play `rivals`."""
+    strategies = _resolve(race, [own] + [rivals] * (race.players - 1))
+    return tuple(_chances(race, strategies, 0, respond=False)[0].tolist())
+
+
 def best_response(race: Race, profile: Profile, seat: int = 0) -> Response:
     """The best that `seat` can do while the others keep their strategies."""
     if seat not in range(race.players):

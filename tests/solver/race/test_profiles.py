@@ -5,7 +5,7 @@ import pytest
 
 from solver import Race, solve
 from solver.errors import InputError
-from solver.race.profiles import best_response, exploitability, win_probabilities
+from solver.race.profiles import best_response, exploitability, win_probabilities, wins_against
 from solver.race.rules import ROLL, RaceState
 from solver.race.strategies import NAMES, check_strategy, computer_player, named_strategy
 from tests.solver.playthrough import play
@@ -35,6 +35,15 @@ def test_any_profile_gets_the_chances_that_the_rules_give(chain):
     profile = [arbitrary(race, seat) for seat in seats]
     expected = [chain.values(profile, seat)[0] for seat in seats]
     assert win_probabilities(race, profile) == pytest.approx(expected, abs=1e-12)
+
+
+def test_one_strategy_against_another_from_each_seat(chain):
+    race, seats = chain.race, range(chain.race.players)
+    own, rivals = arbitrary(race, 0), arbitrary(race, 1)
+    expected = [
+        chain.values([own if s == seat else rivals for s in seats], seat)[0] for seat in seats
+    ]
+    assert wins_against(race, own, rivals) == pytest.approx(expected, abs=1e-12)
 
 
 def test_the_best_response_is_the_best_that_the_rules_allow(chain):
