@@ -33,7 +33,8 @@ class Power:
     curve: pd.DataFrame
     """A row for each size and test (a treatment or a contrast): subjects (in each treatment), test,
     contrast, effect, studies, estimate, margin, coverage, cost, power, power_low, power_high.
-    `estimate`, `margin` (half the interval) and `cost` are means over the studies."""
+    `estimate` and `margin` (half the interval) are means over the studies, and `cost` over every
+    tenth."""
     target: float
 
     @property

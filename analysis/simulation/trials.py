@@ -1,6 +1,7 @@
 """Simulated studies put through the real analysis, and how often its verdicts are right."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from math import nan
 from typing import Final
 
 import pandas as pd
@@ -16,11 +17,14 @@ _KEYS: Final = ["test", "contrast"]
 def run_trials(
     design: Design, populations: Mapping[str, Population], subjects: int, seeds: Iterable[Seed]
 ) -> pd.DataFrame:
-    """A row for each study's every treatment and contrast, with the true bias and the estimate."""
-    rows = []
+    """A row for each study's every treatment and contrast, with the true bias and the estimate.
+
+    Only the first study is costed: pay hardly varies, and adding it up is slow.
+    """
+    rows: list[tuple[object, ...]] = []
     for seed in seeds:
         study = run_study(design, populations, subjects, seed)
-        log, cost = study.log(), float(study.cost())
+        log, cost = study.log(), nan if rows else float(study.cost())
         counted = log["actor"] != "computer"
         inference = estimate(log if counted.all() else log[counted], details=False)
         for test, contrast, effect, found in _tests(inference, populations):
