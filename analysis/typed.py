@@ -6,7 +6,7 @@ A log repeats few distinct values, so each is converted once.
 import math
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,10 @@ _LARGEST_WHOLE = 10**9
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "."})
 _FLAGS = {"true": 1, "yes": 1, "false": 0, "no": 0}
 _NUMBER = re.compile(r"[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)(e[+-]?[0-9]+)?")
+_GROUPED = re.compile(
+    r"([+-]?[1-9][0-9]{0,2}([,. '\u202f])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,]([0-9]+))?"
+)
+_THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 
 
 def typed(frame: pd.DataFrame, codebook: Codebook) -> pd.DataFrame:
@@ -45,12 +49,20 @@ def typed(frame: pd.DataFrame, codebook: Codebook) -> pd.DataFrame:
 
 
 def covariate(cells: pd.Series) -> pd.Series:
-    """A column that no codebook knows: numbers if every cell is one, and otherwise text."""
+    """A column that no codebook knows: numbers if every cell is one, and otherwise text.
+
+    1,250 is a number only if another cell, such as 0,5, shows that commas mark decimals.
+    """
     codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+    texts = [text_of(cell) for cell in distinct]
+    commas = [text for text in texts if "," in text]
     try:
-        values = pd.Series([_number(cell) for cell in distinct], dtype=float)
+        if any(map(_THOUSANDS_OR_DECIMALS.fullmatch, commas)) and not any(
+            map(_has_decimal_comma, commas)
+        ):
+            raise ValueError("ambiguous")
+        values = pd.Series([_number(text) for text in texts], dtype=float)
     except ValueError:
-        texts = [text_of(cell) for cell in distinct]
         values = pd.Series([None if text in ("", "NA") else text for text in texts], dtype="str")
     return values.take(codes).set_axis(cells.index)
 
@@ -60,7 +72,7 @@ def text_of(cell: Any) -> str:
         return ""
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    return unicodedata.normalize("NFC", str(cell)).strip()
+    return unicodedata.normalize("NFC", str(cell)).replace("\xa0", " ").strip()
 
 
 def _column(frame: pd.DataFrame, name: str, column: Column, required: bool) -> pd.Series:
@@ -68,6 +80,8 @@ def _column(frame: pd.DataFrame, name: str, column: Column, required: bool) -> p
         codes, distinct = pd.factorize(frame[name], use_na_sentinel=False)
     else:
         codes, distinct = np.zeros(len(frame), dtype=int), [""]
+    if column.kind == "whole" and name in frame and frame[name].dtype.kind == "O":
+        distinct = _without_thousands_marks(distinct)
     values = []
     for code, cell in enumerate(distinct):
         try:
@@ -85,6 +99,14 @@ def _column(frame: pd.DataFrame, name: str, column: Column, required: bool) -> p
     return converted.take(codes).reset_index(drop=True)
 
 
+def _without_thousands_marks(cells: Iterable[Any]) -> list[Any]:
+    """Beside a plain 950, 1.000 is a thousand. Where all have decimals, as 0.000 has, it is 1."""
+    texts = [text_of(cell) for cell in cells]
+    if not any(text.isdecimal() for text in texts):
+        return texts
+    return [re.sub(r"^([1-9][0-9]{0,2})[.,]([0-9]{3})$", r"\1\2", text) for text in texts]
+
+
 def _refuse_cell(frame: pd.DataFrame, bad: Any, cell: str, reason: ValueError) -> None:
     error = TooLargeError if isinstance(reason, TooLargeError) else InputError
     refuse(frame, bad, lambda _: f"{cell}, {reason}.", error)
@@ -99,9 +121,15 @@ def _number(cell: Any) -> float | None:
     text = text_of(cell).casefold().replace("−", "-")
     if text in _MISSING:
         return None
+    if not _NUMBER.fullmatch(text) and (grouped := _GROUPED.fullmatch(text)):
+        text = f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}"
     if not _NUMBER.fullmatch(text) or not math.isfinite(number := float(text.replace(",", "."))):
         raise ValueError("which is no number")
     return number
+
+
+def _has_decimal_comma(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(text)) and not _THOUSANDS_OR_DECIMALS.fullmatch(text)
 
 
 def _whole(cell: Any, column: Column) -> int | None:

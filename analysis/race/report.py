@@ -10,6 +10,7 @@ from analysis import logs
 from analysis.attrition import sample_section
 from analysis.games import Options
 from analysis.inference import Inference
+from analysis.inference.intervals import ALLOWANCE
 from analysis.race import figures, rivals, sections, verdicts
 from analysis.race.scoring import SCORED
 from analysis.race.sections import Block
@@ -20,6 +21,12 @@ if TYPE_CHECKING:
     from analysis.race.results import Results
 
 _MODELS = {"threshold": "Noisy threshold", "logit": "Logit"}
+_BASES = _MODELS | {
+    "both": "The better, spanning both",
+    "mixture": "Each subject's own kind",
+    "redrawn": "A threshold redrawn at each choice",
+    "lapses": "A model with random lapses",
+}
 
 
 def race_report(
@@ -89,7 +96,7 @@ def _verdicts(results: "Results", inference: Inference) -> Iterator[Block]:
         "Shortfall and bias, in points",
         table,
         "Positive is cautious. Intervals treat the cluster, usually the matching group, as the "
-        "independent unit.",
+        f"independent unit, and allow {ALLOWANCE:g} points for the models being inexact.",
     )
     if table["shortfall"].notna().any():
         title = "Shortfall and bias in each treatment"
@@ -140,7 +147,7 @@ def _models(results: "Results", inference: Inference) -> Iterator[Block]:
     yield Table(
         "model_comparison",
         "Which model fits better",
-        compared.replace({"better": _MODELS, "basis": _MODELS}),
+        compared.replace({"better": _MODELS, "basis": _BASES}),
         "p is from a clustered Vuong test of equal fit. The logit's share is that of the subjects "
         "it would describe, were they of both kinds.",
         formats={"p_value": "p", "logit_share": ".0%", "log_likelihood_ratio": ",.1f"},
@@ -162,6 +169,11 @@ def _models(results: "Results", inference: Inference) -> Iterator[Block]:
         ),
         "Only turns in which one can err toward both caution and boldness.",
         formats={"share_of_turns": ".0%"},
+    )
+    yield (
+        "A verdict does not say why subjects stop where they do: a liking for the sure option, a "
+        "wrong belief about the dice or the rivals, and a wish to end the turn all look alike. "
+        "Noise of a kind that no model here has could also pass for a bias, so check the fit."
     )
 
 

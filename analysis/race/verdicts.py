@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from analysis.inference import Contrast, Estimate, Inference, TreatmentInference
+from analysis.inference.intervals import FEWEST_GROUPS
 from analysis.report.document import shown
 
 MOST_CONTRASTS = 6
@@ -59,7 +60,8 @@ def _cost(cost: float) -> Iterator[str]:
 def _treatment(result: TreatmentInference) -> str:
     name, bias = f"In “{result.treatment}”", result.bias
     if pd.isna(bias.low):
-        return " ".join([f"{name}, there is no verdict.", *result.notes])
+        reasons = result.notes[:1] if result.groups < FEWEST_GROUPS else result.notes
+        return " ".join([f"{name}, there is no verdict.", *reasons])
     if result.verdict == "cautious":
         return f"{name}, subjects are cautious: noise aside, they stop short by {_points(bias)}."
     if result.verdict == "bold":

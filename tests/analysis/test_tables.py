@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from analysis import read_log, sheets
 from analysis.spreadsheet import as_text, from_text, write_csv
 from solver.errors import InputError, TooLargeError
-from tests.analysis.race.played import COMMIT, EXAMPLE, content, play, saved
+from tests.analysis.race.played import COMMIT, EXAMPLE, content, play, saved, table
 
 CLEAN = pd.concat([play(treatment="frei ü"), play(COMMIT, name="c", treatment="commit")])
 CLEAN = CLEAN.assign(seconds=1.25, age=30.5).astype({"dice": "Int64"}).reset_index(drop=True)
@@ -27,6 +27,7 @@ FORMS = {
     "byte-order mark": TEXT.encode("utf-8-sig"),
     "Windows code page": TEXT.encode("cp1252"),
     "decomposed accents": TEXT.replace("ü", "u\u0308").encode(),
+    "no-break spaces": TEXT.replace("frei ü", "frei\xa0ü", 1).encode(),
     "CRLF": TEXT.replace("\n", "\r\n").encode(),
     "CRCRLF": TEXT.replace("\n", "\r\r\n").encode(),
     "CR": TEXT.replace("\n", "\r").encode(),
@@ -39,6 +40,9 @@ FORMS = {
     "R's write.csv": CLEAN.to_csv(na_rep="NA", quoting=csv.QUOTE_NONNUMERIC).encode(),
     "R's write.table": CLEAN.to_csv(sep="\t", na_rep="NA", index_label=False).encode(),
     "whole numbers as 0.0": CLEAN.astype({"score": float}).to_csv(index=False).encode(),
+    "whole numbers as 1.000": CLEAN.astype({"turn": float})
+    .to_csv(index=False, float_format="%.3f")
+    .encode(),
     "sorted rows": "\n".join([HEADER, *sorted(ROWS, key=lambda row: row[::-1])]).encode(),
     "files joined": "\n".join([HEADER, *ROWS[:9], HEADER, *ROWS[9:]]).encode(),
 }
@@ -82,6 +86,19 @@ def test_labels_stay_text(read):
     assert list(log["participant"]) == ["007", "7", "NA", "7.0"]
 
 
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1,234.5", "1.234,5", "1\xa0234,5", "1,000,000", "NA"], [1234.5] * 3 + [1e6, -1]),
+        (["1,250", "0,5", "2", "2", "2"], [1.25, 0.5, 2, 2, 2]),
+        (["1,250", "950", "2", "2", "2"], ["1,250", "950", "2", "2", "2"]),
+    ],
+)
+def test_a_covariate_is_a_number_unless_that_takes_a_guess(read, cells, values):
+    log = read(table().assign(income=cells).to_csv(index=False))
+    assert [-1 if pd.isna(value) else value for value in log["income"]] == values
+
+
 def test_lines_are_counted_past_titles_blanks_and_quoted_breaks(read):
     text = EXAMPLE.replace("free", '"two\nlines"').replace("5,roll,\n", "5,roll,\n\n")
     assert list(read(f"Title\n{text}")["source_line"]) == [3, 5, 8, 10, 12]
@@ -118,6 +135,7 @@ def test_a_bad_file_is_explained(read, data, message):
     ("old", "new", "message"),
     [
         (",100,", ",1001,", "goal is '1001', past the limit of 1,000"),
+        ("s1,g0-0,100,", "s1,g0-0,2.000,", "goal is '2000', past the limit"),
         (",100,", ",1e400,", "no number"),
         ("s1", "s" * 1001, "past the limit of 1,000 characters"),
         ("dice", "dice" + "," * 300, "311 columns, past the limit"),
