@@ -66,7 +66,15 @@ def test_chess_by_a_friends_link(server, browser):
     friend = Subject(browser, host.page.input_value("#invite"), PHONE)
     white, black = seated([host, friend])
 
-    for move in ("b2 b4", "b4 b5", "b5 b6", "b6 c7", "c7 d8", "d8 e8"):
+    bid(white, "2")
+    bid(black, "1")
+    expect(white.page.locator(".frame")).to_be_focused()
+    await_turn(white)
+    for key in ["ArrowDown"] * 7 + ["ArrowRight", "Enter", "ArrowUp", "ArrowUp", "Space"]:
+        white.page.keyboard.press(key)
+    expect(black.page.locator("#news")).to_contain_text("Other player played b2–b4.")
+
+    for move in ("b4 b5", "b5 b6", "b6 c7", "c7 d8", "d8 e8"):
         bid(white, "2")
         bid(black, "1")
         origin, target = move.split()

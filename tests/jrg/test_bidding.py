@@ -5,6 +5,7 @@ from typer.testing import CliRunner
 
 from jrg.cli import build
 from solver.errors import InputError
+from tests.support.commands import jrg_json
 
 
 def bidding(*arguments):
@@ -46,6 +47,14 @@ def test_hex_with_its_heat_map(tmp_path):
 def test_chess_takes_a_king():
     text = bidding("chess", "--board", "4k3/8/8/8/8/8/8/K3R3")
     assert "Best move for White: e1e8" in text and "not a solution" in text
+
+
+def test_a_pilot_plays_bidding_games_and_reports_on_them(capsys, tmp_path):
+    design = ["--design", "tic_tac_toe", "--subjects", 2, "--set", "games=2"]
+    (found,) = jrg_json(capsys, "pilot", "--out", tmp_path, *design)["treatments"]
+    assert (found["games"], found["benchmark"]) == (2, "exact")
+    assert found["bids"] == 2 * found["moves"] >= 12
+    assert "Simulated subjects" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
