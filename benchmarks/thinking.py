@@ -23,7 +23,7 @@ from lab.simulated.subject import SimulatedSubject, admit
 TARGET_MS = 50
 PEOPLE, COMPUTERS = 8, 8
 BOARDS = ("tic_tac_toe", "hex", "chess")
-ENDLESS = {"onboarding": False, "games": 200, "computer": "hard"}
+ENDLESS: dict[str, Any] = {"onboarding": False, "games": 200, "computer": "hard"}
 
 
 async def seat(
