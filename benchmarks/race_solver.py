@@ -13,7 +13,7 @@ import typer
 from numba import njit
 
 from solver import Race, solve
-from solver.race.equilibrium import WINDOW, find_equilibrium
+from solver.race.equilibrium import EVERY_PLAN, find_equilibrium
 from solver.race.solving import TOLERANCE
 
 PAIR, TRIO, FOUR, TRIO_COMMIT = Race(2, 100), Race(3, 60), Race(4, 60), Race(3, 60, "commit")
@@ -26,6 +26,12 @@ CERTIFIED = (
     [FOUR],
     [Race(4, 100)],
 )
+WIDE_WINDOWS = {
+    TRIO: EVERY_PLAN,
+    Race(3, 100, "commit"): EVERY_PLAN,
+    Race(3, 100): 0.5,
+    FOUR: 0.2,
+}
 MOST_GB = 6
 TURN_SECONDS = 0.5
 
@@ -143,9 +149,9 @@ def _certificates() -> Iterator[tuple[bool, str]]:
 
 
 def _windows() -> Iterator[tuple[bool, str]]:
-    for race in (Race(3, 100), Race(3, 100, "commit"), FOUR):
-        usual, wide = (find_equilibrium(race, window=w).counts for w in (WINDOW, 4 * WINDOW))
-        yield usual == wide, f"{_name(race)}: {len(usual)} flagged; 4 times as wide, {len(wide)}"
+    for race, window in WIDE_WINDOWS.items():
+        usual, wide = find_equilibrium(race).counts, find_equilibrium(race, window=window).counts
+        yield usual == wide, f"{_name(race)}: {len(usual)} flagged; within {window:g}, {len(wide)}"
 
 
 def _peak_bytes() -> int:

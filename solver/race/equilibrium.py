@@ -14,10 +14,12 @@ from solver.race.plans import WINS, Table, empty_table
 from solver.race.rules import Race
 from solver.race.schedule import Progress, sweep
 
-WINDOW: Final = 0.05
-"""How far from each seat's value after a bust, in log-odds, other equilibria are sought."""
-WIDER: Final = (0.2, 1.0, 1e12)
-"""The windows that are tried when there is none so near. The last holds every plan."""
+WINDOWS: Final = {"free-roll": 0.05, "commit": 0.2}
+"""How far from each seat's value after a bust, in log-odds, other equilibria are sought.
+Commitments are fewer than ways to hold, and further apart."""
+EVERY_PLAN: Final = 1e12
+WIDER: Final = (0.2, 1.0, EVERY_PLAN)
+"""The windows that are tried when there is none so near."""
 
 
 @dataclass
@@ -35,11 +37,12 @@ def find_equilibrium(
     rank: int = 0,
     progress: Progress | None = None,
     *,
-    window: float = WINDOW,
+    window: float | None = None,
     threads: int | None = None,
 ) -> Equilibrium:
     """Where a cycle has several, ranks them by their risk of busts, taking `rank` or the last."""
     _search(Race(2, 1), 0, None, 0.0, 1)  # Compiles the kernels before the clock starts.
+    window = WINDOWS[race.method] if window is None else window
     began = perf_counter()
     # Two players' interests are opposed, so all their equilibria have the same values.
     found = _search(race, rank, progress, window if race.players > 2 else 0.0, threads)

@@ -16,7 +16,7 @@ from solver.race.solution import Solution
 
 Progress = Callable[[float], None]
 
-VERSION: Final = 2
+VERSION: Final = 3
 """Part of a cache entry's name. Raise it with any change to which equilibrium is found."""
 TOLERANCE: Final = 1e-9
 """The most exploitability that a solution may have."""

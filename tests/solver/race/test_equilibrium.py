@@ -80,6 +80,10 @@ def test_seats_that_see_the_same_scores_share_a_mixture():
     assert 0 < find_equilibrium(Race(4, 60)).mixes[16, 0, 16, 0] < 1
 
 
+def test_commitments_that_are_far_apart_are_both_found():
+    assert find_equilibrium(Race(3, 93, "commit")).counts[55, 63, 0] == 2
+
+
 def test_equilibria_are_ranked_by_their_risk_of_busts():
     race = Race(3, 60, "commit")
     solutions = solve(race).equilibria()
