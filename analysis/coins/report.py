@@ -130,7 +130,7 @@ def _finding(t: Mapping[str, Any]) -> str:
 def _contrast(contrast: Mapping[str, Any]) -> str:
     first, second = contrast["treatments"]
     return (
-        f"“{first}” less “{second}”: {_stated(_points(contrast['best']), '+.1f')} percentage "
+        f"{first!r} less {second!r}: {_stated(_points(contrast['best']), '+.1f')} percentage "
         f"points of best placements, and {_stated(contrast['cents_lost'], '+.2f')} cents lost "
         "a choice."
     )

@@ -113,5 +113,5 @@ def check_size(game: CoinGame) -> None:
         return
     raise TooLargeError(
         f"Played to win, this game has {size}. Use fewer or smaller coins, or fewer rows. "
-        "The game for one player, or paid by the score, has no such limit."
+        "With players set to 1, or pay by the score, there is no such limit."
     )

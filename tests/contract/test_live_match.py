@@ -41,10 +41,11 @@ def check_log(sitting, folder):
     assert sorted(read_log(folder)["actor"]) == sorted(played)
 
 
-def test_the_app_has_a_board_for_the_browser(treatment, apps):
+def test_the_app_has_a_board_for_the_browser(treatment, apps, sit):
     app = treatment.game.app
     static = Path(apps[app].__file__).parent / "static" / app
     assert {"board.js", "board.css"} <= {file.name for file in static.iterdir()}
+    assert "board" in sit().live.state.texts_for(None)
 
 
 def test_people_go_from_consent_through_practice_to_their_pay(sit, tmp_path):
