@@ -61,7 +61,8 @@ def command(
     sizes = {name: _size(one, subjects) for name, one in designs.items()}
     with progress_bar("Simulated subjects are playing") as progress:
         sessions = pilot(sizes, changes, draw, seed, study, progress)
-    analysis = analyze_files(export(sessions, out)[:-1], out)
+    tables = [path for path in export(sessions, out) if path.suffix == ".csv"]
+    analysis = analyze_files(tables, out)
     if as_json:
         print_json(analysis.to_dict())
     else:

@@ -16,7 +16,7 @@ from design.games import GameSettings
 from lab.record.game import Game
 from solver.rules import Player
 
-_MOST_THINKERS = 8
+_THINKERS = min(8, max(2, os.cpu_count() or 1))
 
 
 class Computers:
@@ -29,10 +29,12 @@ class Computers:
     def prepare(self, settings: GameSettings, strategy: str) -> Future[Any]:
         """Starts whatever solving and compiling this player needs."""
         key = (settings, strategy)
-        if key not in self._players:
-            thinks = settings.thinks(strategy)
-            executor = self._thinkers() if thinks else self._solver
-            self._players[key] = executor.submit(_warm_up if thinks else _rehearsed, *key)
+        if key not in self._players and settings.thinks(strategy):
+            # One job for each thinker, so that none starts cold in the middle of a game.
+            jobs = [self._thinkers().submit(_warm_up, *key) for _ in range(_THINKERS)]
+            self._players[key] = jobs[0]
+        elif key not in self._players:
+            self._players[key] = self._solver.submit(_rehearsed, *key)
         return self._players[key]
 
     def move(self, game: Game, seat: int, strategy: str, chance: Random) -> str | None:
@@ -53,6 +55,10 @@ class Computers:
             self._thoughts.clear()
             return None
 
+    @property
+    def solving(self) -> bool:
+        return any(job.running() for key, job in self._players.items() if not key[0].thinks(key[1]))
+
     def wait(self) -> None:
         """Blocks until no computer is solving or thinking."""
         futures.wait(self._players.values())
@@ -68,7 +74,7 @@ class Computers:
     def _thinkers(self) -> ProcessPoolExecutor:
         if self._pool is None:
             spawn = multiprocessing.get_context("spawn")
-            self._pool = ProcessPoolExecutor(_MOST_THINKERS, spawn, _become_thinker)
+            self._pool = ProcessPoolExecutor(_THINKERS, spawn, _become_thinker)
         return self._pool
 
 

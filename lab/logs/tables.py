@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from importlib import import_module
 from typing import Any, NamedTuple
 
+from analysis.codebook import Codebook
 from analysis.people import PARTICIPANTS, QUIZ, SURVEY
 from design import pay
 from design.games import GAMES
@@ -15,7 +16,7 @@ from solver.rules import CHANCE
 
 
 class Table(NamedTuple):
-    file: str
+    codebook: Codebook
     columns: list[str]
     rows: Iterator[list[Any]]
 
@@ -32,7 +33,7 @@ def decisions(sessions: Sequence[Session], *apps: str) -> Table:
         for step in game.steps
         if step.seat != CHANCE
     )
-    return _table(log.CODEBOOK.file, log.CODEBOOK.header(rivals), rows)
+    return _table(log.CODEBOOK, log.CODEBOOK.header(rivals), rows)
 
 
 def participants(sessions: Sequence[Session]) -> Table:
@@ -43,7 +44,7 @@ def participants(sessions: Sequence[Session]) -> Table:
         for subject in session.subjects.values()
         if subject.stage != Stage.CONSENT
     )
-    return _table(PARTICIPANTS.file, [*PARTICIPANTS.names, *dict.fromkeys(questions)], rows)
+    return _table(PARTICIPANTS, [*PARTICIPANTS.names, *dict.fromkeys(questions)], rows)
 
 
 def quiz_answers(sessions: Sequence[Session]) -> Table:
@@ -54,15 +55,15 @@ def quiz_answers(sessions: Sequence[Session]) -> Table:
         for attempt, answers in enumerate(subject.quiz, 1)
         for name, mark in answers.items()
     )
-    return _table(QUIZ.file, QUIZ.names, rows)
+    return _table(QUIZ, QUIZ.names, rows)
 
 
 def iso_time(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")
 
 
-def _table(file: str, columns: list[str], rows: Iterator[Mapping[str, Any]]) -> Table:
-    return Table(file, columns, ([row.get(name) for name in columns] for row in rows))
+def _table(codebook: Codebook, columns: list[str], rows: Iterator[Mapping[str, Any]]) -> Table:
+    return Table(codebook, columns, ([row.get(name) for name in columns] for row in rows))
 
 
 def _cluster(session: Session, subject: Subject) -> str | None:

@@ -74,7 +74,11 @@ class Store:
             self._engine = self._make_engine(sa.engine.url.make_url(url))
         except (ArgumentError, ValueError):
             raise InputError("DATABASE_URL is not a valid database address.") from None
-        self._check_format()
+        try:
+            self._check_format()
+        except BaseException:
+            self.close()
+            raise
 
     @classmethod
     def of_study(cls, folder: Path, *, writer: bool = False) -> Self:

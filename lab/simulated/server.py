@@ -7,10 +7,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+import psutil
 import requests
 
 from lab.record.session import Session
@@ -89,8 +90,12 @@ class PrivateServer:
             except subprocess.TimeoutExpired:
                 self.kill()
 
-    def kill(self) -> None:
-        if self.process:
+    def kill(self, with_children: bool = False) -> None:
+        """oTree's own commands leave workers behind, unless `with_children`."""
+        if self.process and self.process.poll() is None:
+            for child in psutil.Process(self.process.pid).children(True) if with_children else ():
+                with suppress(psutil.NoSuchProcess):
+                    child.kill()
             self.process.kill()
             self.process.wait()
 

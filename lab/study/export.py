@@ -11,16 +11,20 @@ from lab.logs.tables import iso_time
 from lab.record.session import Session
 
 SESSIONS_FILE = "sessions.json"
+CODEBOOK_FILE = "codebook.md"
 
 
 def export(sessions: Sequence[Session], out: Path) -> list[Path]:
-    """A log for each game that the sessions play, the tables of people, and the designs."""
+    """A log for each game that the sessions play, the tables of people, designs and codebook."""
     out.mkdir(parents=True, exist_ok=True)
     played = {session.design.treatments[0].game.name for session in sessions} or {"race"}
     tables = [logs.decisions(sessions, *GAMES[name].apps) for name in GAMES if name in played]
     tables += [logs.participants(sessions), logs.quiz_answers(sessions)]
     for table in tables:
-        write_csv(out / table.file, table.columns, table.rows)
+        write_csv(out / table.codebook.file, table.columns, table.rows)
+    books = [table.codebook for table in tables]
+    parts = [f"## {book.file}\n\n{book.title}\n\n{book.markdown()}" for book in books]
+    (out / CODEBOOK_FILE).write_text("\n".join(["# Codebook\n", *parts]), encoding="utf-8")
     described = {
         session.code: {
             "config": session.config_name,
@@ -34,4 +38,4 @@ def export(sessions: Sequence[Session], out: Path) -> list[Path]:
     }
     text = json.dumps({"format": 1, "sessions": described}, indent=2, ensure_ascii=False)
     (out / SESSIONS_FILE).write_text(text + "\n", encoding="utf-8")
-    return [out / name for name in (*(table.file for table in tables), SESSIONS_FILE)]
+    return [out / name for name in (*(book.file for book in books), SESSIONS_FILE, CODEBOOK_FILE)]

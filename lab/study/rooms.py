@@ -1,5 +1,6 @@
 """A study's rooms and their seat labels."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -33,6 +34,9 @@ def otree_rooms(study: Path) -> list[dict[str, Any]]:
         for key in settings.keys() - Room.model_fields.keys():
             raise unknown(f"setting in [rooms.{name}]:", key, Room.model_fields)
         room = validated(Room, {**settings, "name": name})
+        for label, count in Counter(room.seat_labels).items():
+            if count > 1:
+                raise InputError(f"In [rooms.{name}], {count} seats have the label {label}.")
         labels = study / ".rooms" / f"{name}.txt"
         labels.parent.mkdir(exist_ok=True)
         labels.write_text("\n".join(room.seat_labels), encoding="utf-8")

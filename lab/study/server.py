@@ -33,6 +33,10 @@ def serve(study: Path, host: str, port: int, announce: Callable[[int], None]) ->
 
         with closing(hall()):
             _run(listener, lambda: announce(listener.getsockname()[1]))
+    if hall().computers.solving:
+        # Python would wait for the solver's thread. All is stored, and its cache writes are atomic.
+        sys.stdout.flush()
+        os._exit(0)
 
 
 def network_addresses() -> list[str]:

@@ -1,10 +1,13 @@
 """The study's tables, for oTree's own Data page."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from lab.logs import Table, decisions, participants
 from lab.record.session import Session
+from lab.study.sessions import read_sessions
+from lab.web.otree_internals import running_bots
 from lab.web.runtime import hall
 
 
@@ -19,12 +22,11 @@ def participant_table(players: Sequence[Any]) -> Iterator[Sequence[Any]]:
 
 def _sessions(players: Sequence[Any]) -> list[Session]:
     """Replayed from the store, so that an export holds nothing that is not stored."""
-    sessions = []
-    for code in dict.fromkeys(player.session.code for player in players):
-        with hall().lock:
-            events = hall().store.events(code)
-        sessions.append(Session.replay(events))
-    return sessions
+    codes = list(dict.fromkeys(player.session.code for player in players))
+    if running_bots():
+        return [Session.replay(hall().store.events(code)) for code in codes]
+    # On a connection of its own, so that no move waits for it.
+    return read_sessions(Path.cwd(), codes) if codes else []
 
 
 def _rows(table: Table) -> Iterator[Sequence[Any]]:

@@ -3,6 +3,7 @@
 tests/lab/test_otree_internals.py fails when an upgrade changes what this relies on.
 """
 
+import asyncio
 import secrets
 import sys
 from collections.abc import Callable, Iterable, Mapping
@@ -25,6 +26,7 @@ from otree.database import db
 from otree.models import Participant, Session
 from otree.templating import loader
 from otree.views.admin import SessionPayments
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
 from starlette.responses import RedirectResponse, Response
 
@@ -74,6 +76,7 @@ def install(routes: Iterable[Any], wrap: Callable[[Any], Any]) -> None:
     otree.common.rng = secrets.SystemRandom()
     _share_the_connection_safely()
     _close_admin_sockets()
+    _export_beside_play()
     _keep_labels_text()
     _hide_otrees_pay_settings()
 
@@ -106,6 +109,22 @@ def _close_admin_sockets() -> None:
             await dispatch(self)
 
     consumer.dispatch = guarded
+
+
+def _export_beside_play() -> None:
+    """The Data page builds its files on the event loop, where they would hold up every game."""
+    export = consumers.WSExportData.post_receive_json
+
+    async def in_thread(self: Any, content: Any) -> None:
+        replies: asyncio.Queue[Any] = asyncio.Queue()
+        job = export(SimpleNamespace(send_json=replies.put), content)
+        try:
+            await run_in_threadpool(asyncio.run, job)
+        finally:
+            while not replies.empty():
+                await self.send_json(replies.get_nowait())
+
+    consumers.WSExportData.post_receive_json = in_thread
 
 
 def _keep_labels_text() -> None:

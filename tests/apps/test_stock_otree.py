@@ -6,7 +6,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
 from lab.simulated.server import PrivateServer
@@ -42,8 +41,6 @@ def test_a_game_is_played_to_its_end(checkout, command):
         session = server.create_session("commit", 2, goal=15, games=1, computer="random")
         asyncio.run(play_through(server, session, simulated_subjects(server, session)))
     finally:
-        for child in psutil.Process(server.process.pid).children(recursive=True):
-            child.kill()
-        server.kill()
+        server.kill(with_children=True)
     people = server.recorded(session.code).subjects.values()
     assert [person.outcome for person in people] == ["completed"] * 2

@@ -9,12 +9,14 @@ from decimal import Decimal
 from random import Random
 
 import requests
+from websockets.exceptions import WebSocketException
 
 from lab.record.game import roll_dice
 from lab.simulated.server import PrivateServer, client
 from lab.study.export import export
+from lab.study.secrets import study_secrets
 from tests.support.files import read_rows
-from tests.support.sockets import play_through, simulated_subjects
+from tests.support.sockets import download, play_through, simulated_subjects
 
 KILLS = int(os.environ.get("JRG_KILLS", 3))
 # The clock is on, so that any downtime that was charged to a subject would show as a timeout.
@@ -74,17 +76,20 @@ class Round:
 async def administer(server, rounds, answered):
     """Keeps the Data tab polling, and runs exports, of which one fails."""
     http = await asyncio.to_thread(server.admin)
+    http.headers["otree-rest-key"] = study_secrets(server.study).rest_key
     while True:
         for name, path in {
             "data": f"/session_data/{rounds[-1].session.code}",
             "wide": "/ExportWide",
-            "log": f"/api/export_app_custom?app=jrg_free_roll&session_code={rounds[0].session.code}",
+            "log": "/api/export_app_custom?app=jrg_free_roll",
             "failing": "/api/export_app_custom?app=jrg_commit&function_name=missing",
         }.items():
             with suppress(requests.RequestException):
                 reply = await asyncio.to_thread(http.get, server.url + path, timeout=60)
                 answered[name, reply.status_code] += 1
             await asyncio.sleep(0.1)
+        with suppress(OSError, WebSocketException):
+            answered["page", "data" in await download(server, http, "jrg_commit")] += 1
 
 
 async def chaos(server):
@@ -114,7 +119,8 @@ def test_no_move_is_lost_or_doubled_no_die_changes_and_pay_follows_the_log(tmp_p
     with PrivateServer(tmp_path / "study", database) as server:
         rounds, answered = asyncio.run(chaos(server))
         moves = sum(one.check(tmp_path / "export") for one in rounds)
-    assert set(answered) == {("data", 200), ("wide", 200), ("log", 200), ("failing", 500)}
+    working = {("data", 200), ("wide", 200), ("log", 200), ("page", True)}
+    assert set(answered) == {*working, ("failing", 500)}
     print(
         f"{KILLS} kills, {len(rounds)} sessions, {moves} moves, {answered.total()} admin requests"
     )

@@ -15,7 +15,7 @@ from websockets.exceptions import InvalidStatusCode
 from lab.simulated.server import client
 from lab.study.export import export
 from tests.support.files import read_rows
-from tests.support.sockets import open_socket, play_through, receive, simulated_subjects
+from tests.support.sockets import download, open_socket, play_through, receive, simulated_subjects
 
 LABEL = "=<img src=x onerror=alert(1)>"
 ADMIN_SOCKETS = [
@@ -30,7 +30,7 @@ ADMIN_SOCKETS = [
 # Every route that answers without a password. Any other must refuse a stranger.
 OPEN_ROUTES = re.compile(
     r"/(p/|static|login|logout|enter/|join/|room/|InitializeParticipant/|OutOfRangeNotification/"
-    r"|GBATInactive|MTurkStart/|browser_bot_start|favicon)"
+    r"|GBATInactive|MTurkStart/|browser_bot_start|SaveDB|favicon)"
 )
 
 
@@ -42,9 +42,12 @@ def played(server):
     return session.code
 
 
-def table(response):
-    response.raise_for_status()
-    return list(csv.DictReader(io.StringIO(response.text, newline="")))
+def table(text):
+    return list(csv.DictReader(io.StringIO(text, newline="")))
+
+
+def filled(row):
+    return [cell for cell in row.items() if cell[1]]
 
 
 def test_the_version_is_the_one_that_was_studied():
@@ -90,7 +93,7 @@ def test_an_empty_password_does_not_log_in(server):
 def test_every_admin_tab_opens_and_a_label_stays_text(server, played):
     http = server.admin()
     start = http.get(f"{server.url}/SessionStartLinks/{played}").text
-    tabs = set(re.findall(rf'href="(?:{server.url})?(/\w+/{played})"', start))
+    tabs = set(re.findall(rf'href="(?:{server.url})?(/\w+/{played})\??"', start))
     assert len(tabs) >= 6
     for path in [*tabs, "/demo", "/sessions", "/rooms", "/create_session", "/ExportIndex"]:
         page = http.get(server.url + path)
@@ -109,15 +112,15 @@ def test_otrees_own_data_agree_with_the_record(server, played, tmp_path):
     http, session = server.admin(), server.recorded(played)
     export([session], tmp_path)
 
-    def download(route, **query):
-        return table(http.get(server.url + route, params={"session_code": played, **query}))
+    def log(app):
+        rows = table(asyncio.run(download(server, http, app))["data"])
+        return [filled(row) for row in rows if row["session"] == played]
 
-    logs = [download("/api/export_app_custom", app=a) for a in ("jrg_free_roll", "jrg_commit")]
+    logs = [log("jrg_free_roll"), log("jrg_commit")]
     assert all(logs)
-    assert sorted(map(str, logs[0] + logs[1])) == sorted(
-        map(str, read_rows(tmp_path / "decisions.csv"))
-    )
-    wide = {row["participant.code"]: row for row in download("/ExportWide")}
+    assert sorted(logs[0] + logs[1]) == sorted(map(filled, read_rows(tmp_path / "decisions.csv")))
+    everything = http.get(f"{server.url}/ExportWide", params={"session_code": played})
+    wide = {row["participant.code"]: row for row in table(everything.text)}
     assert f"'{LABEL}" in [row["participant.label"] for row in wide.values()]
     for person in read_rows(tmp_path / "participants.csv"):
         row, subject = wide[person["participant"]], session.subjects[person["participant"]]

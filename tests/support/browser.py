@@ -9,6 +9,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import Error, expect
 
 from lab.quiz import right_answers
+from lab.study.secrets import study_secrets
 
 PHONE = {"width": 375, "height": 667}
 DESKTOP = {"width": 1200, "height": 800}
@@ -79,13 +80,24 @@ class Subject:
         total = Decimal(re.sub(r"[^\d.]", "", totals[0])) if totals else None
         return self.page.get_attribute("#outcome", "data-outcome"), total
 
-    def check(self, name):
-        """Fails on a serious axe fault or sideways scrolling. JRG_SCREENSHOTS keeps a picture."""
+    def photograph(self, name):
         if folder := os.environ.get("JRG_SCREENSHOTS"):
             self.page.screenshot(path=Path(folder) / f"{name}.png", full_page=True)
+
+    def check(self, name):
+        """Fails on a serious axe fault or sideways scrolling. JRG_SCREENSHOTS keeps a picture."""
+        self.photograph(name)
         faults = Axe().run(self.page).response["violations"]
         assert [fault for fault in faults if fault["impact"] in ("serious", "critical")] == []
         assert self.page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
+
+
+def log_in(browser, server, address=None):
+    admin = Subject(browser, f"{address or server.url}/rooms")
+    admin.page.fill("[name=username]", "admin")
+    admin.page.fill("[name=password]", study_secrets(server.study).admin_password)
+    admin.submit("#btn-login")
+    return admin
 
 
 def play_until(subjects, move, done=None, page="Play"):

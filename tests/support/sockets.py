@@ -14,7 +14,15 @@ NO_ONBOARDING = {"onboarding": False, "computer": "random", "games": 1}
 def open_socket(server, path, http=None):
     """With `http`, it carries that client's cookies."""
     cookies = "; ".join(f"{cookie.name}={cookie.value}" for cookie in http.cookies) if http else ""
-    return connect(f"ws://127.0.0.1:{server.port}{path}", extra_headers={"Cookie": cookies})
+    url = f"ws://127.0.0.1:{server.port}{path}"
+    return connect(url, extra_headers={"Cookie": cookies}, close_timeout=1, max_size=None)
+
+
+async def download(server, admin, app, function="custom_export"):
+    """What a click on a custom export of oTree's Data page gets."""
+    async with open_socket(server, "/export", admin) as socket:
+        await socket.send(json.dumps({"app_name": app, "is_custom": 1, "function_name": function}))
+        return await receive(socket, lambda message: True)
 
 
 async def receive(socket, wanted=lambda message: message.get("type") == "view"):
