@@ -53,7 +53,7 @@ async def load(server: PrivateServer, count: int, seconds: float) -> dict[str, A
     await admit(subjects, lambda: server.recorded(code))
     for subject in subjects:
         subject.pause = pace
-    playing = asyncio.gather(*(subject.go_until() for subject in subjects))
+    playing = [asyncio.create_task(subject.go_until()) for subject in subjects]
     async with asyncio.timeout(120):
         while not all(subject.seen for subject in subjects):
             await asyncio.sleep(0.1)
@@ -72,8 +72,9 @@ async def load(server: PrivateServer, count: int, seconds: float) -> dict[str, A
     moves, processor = moves + answered(), processor + sum(process.cpu_times()[:2])
     pace.stopped = True
     await asyncio.sleep(3)
-    if not playing.cancel():
-        playing.result()
+    for task in playing:
+        if not task.cancel():
+            task.result()
     return {
         "median_ms": round(np.median(delays), 1),
         "p99_ms": round(np.percentile(delays, 99), 1),

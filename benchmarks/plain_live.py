@@ -43,10 +43,11 @@ async def _play(server: PrivateServer, subjects: int, seconds: float) -> float:
             moves += 1
             mover, rival = rival, mover
 
-    tables = asyncio.gather(*map(table, sockets[::2], sockets[1::2]))
-    await asyncio.wait([tables], timeout=seconds / 2)
+    tables = list(map(asyncio.create_task, map(table, sockets[::2], sockets[1::2])))
+    await asyncio.sleep(seconds / 2)
     before = moves
-    await asyncio.wait([tables], timeout=seconds)
-    if not tables.cancel():
-        tables.result()
+    await asyncio.sleep(seconds)
+    for task in tables:
+        if not task.cancel():
+            task.result()
     return (moves - before) / seconds

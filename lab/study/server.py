@@ -16,7 +16,7 @@ import psutil
 from lab.record.store import Store
 from lab.study.folder import lock_study, make_study
 from lab.study.session_configs import study_designs
-from lab.texts import resolve
+from lab.texts import check_texts
 from solver.errors import InputError
 
 _OPEN_FILES = 8192
@@ -67,9 +67,7 @@ def _check(study: Path) -> None:
     designs = study_designs(study)
     for name, problem in designs.left_out.items():
         print(f"The study's defaults rule out the preset {name!r}. {problem}", file=sys.stderr)
-    for _, design in designs.usable.values():
-        for treatment in design.treatments:
-            resolve(design, treatment, study)
+    check_texts((design for _, design in designs.usable.values()), study)
     Store.of_study(study, writer=True).close()
 
 

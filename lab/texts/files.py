@@ -1,5 +1,6 @@
 """The default text files, and a study's versions of them in its `texts` folder."""
 
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ _PARTS = {
 }
 
 
+@cache
 def default_files() -> dict[str, Path]:
     """By name: the common texts, those that a game's apps share, and each app's own."""
     files = {path.stem: path for path in Path(__file__).parent.glob("*.toml")}

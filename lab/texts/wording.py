@@ -1,7 +1,7 @@
 """Fills the texts with a design's numbers, and keeps the paragraphs that apply to it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from functools import lru_cache
 from pathlib import Path
@@ -41,6 +41,20 @@ def resolve(design: Design, treatment: Treatment, study: Path | None) -> dict[st
     return resolved
 
 
+def check_texts(designs: Iterable[Design], study: Path) -> None:
+    """Raises InputError for a slip in the study's texts, before any subject meets it."""
+    arms = [(design, treatment) for design in designs for treatment in design.treatments]
+    labels = sorted({treatment.label for _, treatment in arms})
+    for design, treatment in arms:
+        resolve(design, treatment, study)
+        texts = _layers(treatment, study)
+        for entry in (*texts["instructions"].values(), *texts["quiz"].values()):
+            # A mistyped label would silently drop the very words that make the treatment.
+            for label in _listed(entry.get("when", {}).get("treatment", [])):
+                if label not in labels:
+                    raise unknown("treatment in a text's `when`:", str(label), labels)
+
+
 def fill(text: str, values: Mapping[str, Any]) -> str:
     return _PLACEHOLDER.sub(lambda found: str(values.get(found[1], found[0])), text)
 
@@ -59,7 +73,7 @@ def money(amount: Decimal, currency: str, words: Mapping[str, str]) -> str:
 
 def _layers(treatment: Treatment, study: Path | None) -> dict[str, Any]:
     """The app's paragraphs and questions come first, then its game's, then the common ones."""
-    texts: dict[str, Any] = {}
+    texts: dict[str, Any] = {"board": {}}
     for name in dict.fromkeys([treatment.game.app, treatment.game.name, "common"]):
         for section, entries in text_file(name, study).items():
             for key, entry in entries.items():
@@ -110,13 +124,17 @@ def _that_apply(entries: Mapping[str, Any], facts: Mapping[str, Any]) -> dict[st
     def holds(fact: str, wanted: Any) -> bool:
         if fact not in facts:
             raise unknown("fact in a text's `when`:", fact, facts)
-        return facts[fact] in (wanted if isinstance(wanted, list) else [wanted])
+        return facts[fact] in _listed(wanted)
 
     return {
         name: entry
         for name, entry in entries.items()
         if entry["text"] and all(holds(*test) for test in entry.get("when", {}).items())
     }
+
+
+def _listed(wanted: Any) -> list[Any]:
+    return wanted if isinstance(wanted, list) else [wanted]
 
 
 def _question(question: Mapping[str, Any], facts: Mapping[str, Any], where: str) -> dict[str, Any]:

@@ -3,7 +3,7 @@ import pytest
 from design import load_design
 from design.configs import session_configs
 from lab.study.folder import make_study
-from lab.texts import resolve, to_html
+from lab.texts import check_texts, resolve, to_html
 from solver.errors import InputError
 
 
@@ -63,8 +63,9 @@ def test_a_study_translates_adds_and_drops_texts(tmp_path):
         ('[quiz.a]\ntext = "?"\nchoices = ["x", "y"]\nanswer = 3', "quiz.a needs an answer"),
         ('[instructions.a]\ntext = "?"\nwhen = { clcok = true }', "clcok.*clock"),
         ('[instructions.a]\ntext = "?"\nwen = { clock = true }', "wen.*when"),
+        ('[instructions.a]\ntext = "?"\nwhen = { treatment = "comit" }', "comit.*commit"),
     ],
 )
 def test_a_slip_in_a_text_file_is_named(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
-        texts(reworded(tmp_path, text))
+        check_texts([load_design("free_vs_commit")], reworded(tmp_path, text))

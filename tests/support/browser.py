@@ -106,20 +106,21 @@ def play_until(subjects, move, done=None, page="Play"):
         staying = [subject for subject in subjects if f"/{page}/" in subject.page.url]
         if not staying or (done and done()):
             return
-        acted = [_act(subject, move, page) for subject in staying]
+        acted = [_act(subject, move, page, done) for subject in staying]
         if not any(acted):
             staying[0].page.wait_for_timeout(25)
     raise AssertionError("The games did not end.")
 
 
-def _act(subject, move, page):
+def _act(subject, move, page, done):
     try:
         turn = subject.turn
         due = turn == "between" and subject.page.is_visible("#go-on")
     except Error:
         # The page was leaving.
         return False
-    if f"/{page}/" not in subject.page.url:
+    # Asked again, since the turn may have come only now.
+    if f"/{page}/" not in subject.page.url or (turn == "yours" and done and done()):
         return False
     if turn == "yours":
         move(subject)
