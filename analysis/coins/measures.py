@@ -29,7 +29,10 @@ def breakdown(choices: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     keys = ["treatment", *by]
     table = choices.groupby(keys).size().rename("choices").reset_index()
     for value in ("best", *LOSSES):
-        table = table.merge(means_by(choices, value, keys).drop(columns="n"), "left", keys)
+        means = means_by(choices, value, keys).drop(columns="n")
+        ends = [f"{value}_low", f"{value}_high"]
+        means[ends] = means[ends].clip(*_possible(value))
+        table = table.merge(means, "left", keys)
     errors = choices.groupby(keys)[["too_high", "too_low"]].mean().astype(float)
     return table.join(errors, keys)
 
@@ -76,7 +79,13 @@ def _learning(rows: pd.DataFrame) -> Estimate:
 
 
 def _mean(rows: pd.DataFrame, value: str) -> Estimate:
-    return clustered_mean(rows[value].astype(float), rows["cluster"])
+    mean = clustered_mean(rows[value].astype(float), rows["cluster"])
+    return Estimate(*np.clip(mean, *_possible(value)).tolist())
+
+
+def _possible(value: str) -> tuple[float, float]:
+    """Cutting an interval to the range of a loss or a share leaves its coverage as it is."""
+    return 0, np.inf if value in LOSSES else 1
 
 
 def _differences(choices: pd.DataFrame, first: str, second: str) -> Iterator[tuple[str, Estimate]]:

@@ -80,6 +80,13 @@ def test_learning_and_a_difference_are_found():
     assert found.contrasts[0]["best"].low > 0 > found.contrasts[0]["cents_lost"].high
 
 
+def test_intervals_stay_within_what_is_possible():
+    found = findings(simulated_log(PAIR, noisy(PAIR), groups=2)).to_dict()
+    (summary,), by_roll = found["treatments"], found["by_roll"]
+    assert (by_roll["best_low"].min(), by_roll["best_high"].max()) == (0, 1)
+    assert by_roll["cents_lost_low"].min() == summary["win_probability_lost_per_game"].low == 0
+
+
 def test_people_who_met_are_one_cluster():
     (summary,) = findings(simulated_log(PAIR, noisy(PAIR), groups=3)).treatments
     assert (summary["subjects"], summary["clusters"]) == (6, 3)
