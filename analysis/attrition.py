@@ -86,7 +86,8 @@ def _attrition_blocks(people: pd.DataFrame | None) -> list[str | Table]:
         ]
     table = attrition(people)
     declined = int((people["outcome"] == Outcome.DECLINED).sum())
-    note = f"Not shown: {count(declined, 'participant')} who declined consent. {_evenness(table)}"
+    unseen = f"Not shown: {count(declined, 'participant')} who declined consent." * bool(declined)
+    note = f"{unseen} {_evenness(table)}"
     title = "Attrition from assignment on"
     return [Table("attrition", title, table, note.strip(), formats={"completion": ".0%"})]
 

@@ -39,7 +39,12 @@ def typed(frame: pd.DataFrame, codebook: Codebook) -> pd.DataFrame:
     if missing:
         raise InputError(f"The table has no column {', '.join(missing)}.")
     columns = {}
-    for name in dict.fromkeys([*codebook.names, *frame]):
+    known = [
+        name
+        for name in codebook.header(len(frame.columns))
+        if name in frame or name in codebook.names
+    ]
+    for name in dict.fromkeys([*known, *frame]):
         column = codebook.find(str(name))
         if column is None or column.name.endswith("*"):
             columns[name] = frame[name]

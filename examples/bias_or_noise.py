@@ -7,11 +7,11 @@ from analysis import measure_bias, read_log
 from analysis.simulation import Population, simulate
 from design.configs import load_design
 
-design = load_design("two_players", changes={"treatments": {"biased": {}, "noisy": {}}})
 subjects = {
-    "biased": Population("threshold", bias=3, bias_spread=2),
-    "noisy": Population("logit", bias=0, precision=100),
+    "biased by 3 points": Population("threshold", bias=3, bias_spread=2),
+    "noise only": Population("logit", bias=0, precision=100),
 }
+design = load_design("two_players", changes={"treatments": {label: {} for label in subjects}})
 simulate(design, subjects, subjects=48, seed=1).to_csv("decisions.csv", index=False)
 
 # From here on, this is how a real study's export is analysed.
@@ -23,6 +23,6 @@ print(results.contrasts[["first", "second", "bias", "bias_low", "bias_high", "ve
 print(results.choices.groupby("treatment")["too_cautious"].mean())
 
 # Do subjects lose less with experience? Intervals are clustered by matching group.
-print(results.regress("loss ~ game_number + lead", treatment="biased"))
+print(results.regress("loss ~ game_number | participant", treatment="noise only"))
 
 print(results.write_report("report"))

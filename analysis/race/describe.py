@@ -29,7 +29,8 @@ def errors(choices: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """
     own = choices.groupby(codes(choices["game"], choices["turn"]))
     turns = own[[*by, "cluster"]].first().join(own[list(_ERRORS)].any()).join(own["loss"].sum())
-    tables = [means_by(turns, rate, by).set_index([*by, "n"]) for rate in (*_ERRORS, "loss")]
+    means = [*(_shares(turns, error, by) for error in _ERRORS), means_by(turns, "loss", by)]
+    tables = [table.set_index([*by, "n"]) for table in means]
     return pd.concat(tables, axis=1).reset_index().rename(columns={"n": "turns"})
 
 
@@ -51,7 +52,7 @@ def hold_rates(choices: pd.DataFrame) -> pd.DataFrame:
     rows = rows[rows["distance"].abs() <= FARTHEST].astype({"distance": "int64"})
     by = ["treatment", "distance"]
     equilibrium = rows.groupby(by)["best_is_hold"].mean().rename("equilibrium")
-    return means_by(rows, "hold", by).join(equilibrium, on=by)
+    return _shares(rows, "hold", by).join(equilibrium, on=by)
 
 
 def dice_chosen(choices: pd.DataFrame) -> pd.DataFrame:
@@ -117,8 +118,7 @@ def wins_by_seat(moves: pd.DataFrame) -> pd.DataFrame:
     if not seats:
         return pd.DataFrame()
     games, by = pd.concat(seats, ignore_index=True), ["treatment", "seat"]
-    table = means_by(games, "won", by).join(games.groupby(by)["predicted"].mean(), on=by)
-    table[["won_low", "won_high"]] = table[["won_low", "won_high"]].clip(0, 1)
+    table = _shares(games, "won", by).join(games.groupby(by)["predicted"].mean(), on=by)
     table.insert(2, "games", table.pop("n"))
     return table
 
@@ -149,6 +149,12 @@ def races(moves: pd.DataFrame) -> pd.DataFrame:
         for race, _ in by_race(own)
     ]
     return pd.DataFrame(rows).astype({"max_dice": "Int64"})
+
+
+def _shares(rows: pd.DataFrame, value: str, by: list[str]) -> pd.DataFrame:
+    table = means_by(rows, value, by)
+    bounds = [f"{value}_low", f"{value}_high"]
+    return table.assign(**table[bounds].clip(0, 1))
 
 
 def _turn_ends(moves: pd.DataFrame) -> pd.DataFrame:

@@ -49,7 +49,7 @@ def survival(table: pd.DataFrame, figure: Figure) -> None:
 
 
 def dice(table: pd.DataFrame, figure: Figure) -> None:
-    reach = max(1.0, 1.3 * _enough(table, "n")["extra"].abs().max())
+    reach = max(1.0, 1.6 * _enough(table, "n")["extra"].abs().max())
     for axes, rows in by_treatment(figure, table, "Best number of dice", "Dice chosen minus best"):
         band(axes, _enough(rows, "n"), "best", "extra", label="Subjects")
         axes.axhline(0, **BENCHMARK, label="Equilibrium")

@@ -188,14 +188,15 @@ def _rivals(results: "Results", inference: Inference, turns: pd.DataFrame) -> It
     if left_out := sorted(set(results.treatments["treatment"]) - set(table.get("treatment", ()))):
         yield (
             f"Not computed for {', '.join(f'“{label}”' for label in left_out)}: it needs "
-            f"{rivals.FEWEST_CHOICES} choices, and a race no larger than three players to 62."
+            f"{rivals.FEWEST_CHOICES} choices, and a race no larger than {rivals.LARGEST}."
         )
     yield Table(
         "rivals",
         "Win probability against rivals who play as the subjects did",
         table,
         "Averaged over the seats. “Bias alone” aims short of equilibrium by the estimated bias, "
-        "without noise; the cost is equilibrium play's figure minus its own. The figures are "
+        "without noise; the cost is equilibrium play's figure minus its own. The best reply's "
+        "shortfall is its mean over the interior turns that subjects met. The figures are "
         "exact for the estimated strategy, whose sampling error they leave out.",
         formats=dict.fromkeys(table.columns[1:-1], ".1%"),
         headings={

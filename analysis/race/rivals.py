@@ -18,11 +18,12 @@ from analysis.race.codebook import COMMIT
 from analysis.race.log import by_race, scores_of
 from solver import Race, solve
 from solver.race.dice import Floats
-from solver.race.profiles import Response, best_response, win_probabilities
+from solver.race.profiles import Response, best_response, wins_against
 from solver.race.strategies import Strategy
 
-MOST_VALUES: Final = 15_000_000
-"""The largest goal ** (players + 1) that is evaluated: three players to 62, or two to 246."""
+MOST_VALUES: Final = 125_000_000
+"""The largest goal ** (players + 1) that is evaluated. That takes about ten seconds."""
+LARGEST: Final = "two players to 500, three to 105, four to 41 or five to 22"
 FEWEST_CHOICES: Final = 100
 _BATCH = 20_000
 
@@ -65,9 +66,7 @@ def _row(race: Race, choices: pd.DataFrame, found: TreatmentInference) -> dict[s
 
 
 def _wins(race: Race, own: str | Strategy, rivals: Strategy) -> float:
-    seats = range(race.players)
-    profiles = [[own if other == seat else rivals for other in seats] for seat in seats]
-    return float(np.mean([win_probabilities(race, profiles[seat])[seat] for seat in seats]))
+    return float(np.mean(wins_against(race, own, rivals)))
 
 
 def _best_everywhere(race: Race) -> Ints:

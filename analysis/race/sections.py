@@ -35,7 +35,8 @@ def play(turns: pd.DataFrame, choices: pd.DataFrame, treatments: pd.DataFrame) -
         describe.hold_rates(choices),
         figures.hold_rates,
         "Holds left of 0 are early, and rolls from 0 on are mostly late. Turns in which the "
-        "equilibrium never holds are left out.",
+        "equilibrium never holds are left out. Its line dips where rolling on becomes best again "
+        "at a higher total.",
     )
     yield plotted(
         "survival",

@@ -11,6 +11,7 @@ from analysis.report.document import shown
 MOST_CONTRASTS = 6
 """More than this are counted, not spelled out."""
 _CLEAR_SHIFT = 0.5
+_CLEAR_COST = 0.005
 
 
 def findings(inference: Inference) -> Iterator[str]:
@@ -35,14 +36,17 @@ def replies(table: pd.DataFrame, inference: Inference) -> Iterator[str]:
             f"the best reply {row.best_reply:.1%}."
         )
         bias = inference.treatment(row.treatment).bias
-        yield " ".join([text, *_best_reply(row.reply_shortfall, bias), *_cost(row.cost_of_bias)])
+        reply = _best_reply(row.reply_shortfall, bias, row.cost_of_bias)
+        yield " ".join([text, *reply, *_cost(row.cost_of_bias)])
 
 
-def _best_reply(shortfall: float, bias: Estimate) -> Iterator[str]:
+def _best_reply(shortfall: float, bias: Estimate, cost: float) -> Iterator[str]:
     if shortfall >= _CLEAR_SHIFT:
         yield f"Some caution pays: that reply aims {shortfall:.1f} points short, on average."
         if bias.low > shortfall:
             yield f"The subjects' bias of {bias.estimate:.1f} is more than that can explain."
+        elif bias.sign > 0 and cost >= _CLEAR_COST:
+            yield "But it does so only in some positions, and a bias does in all."
         elif bias.sign > 0:
             yield f"That could explain the subjects' bias of {bias.estimate:.1f}."
     elif shortfall <= -_CLEAR_SHIFT:

@@ -1,4 +1,4 @@
-"""Tables for LaTeX, with the booktabs package."""
+"""Tables for LaTeX, with the booktabs and graphicx packages."""
 
 from textwrap import wrap
 
@@ -28,14 +28,15 @@ def escaped(text: str) -> str:
 
 
 def latex(table: Table, simulated: bool = False) -> str:
-    """A float to include with \\input. Intervals stand below their estimates."""
+    """A float to include with \\input. Intervals stand below estimates; a wide table shrinks."""
     alignment = "".join("r" if table.is_numeric(name) else "l" for name in table.columns)
     caption = f"{table.title} ({SIMULATED.lower()})" if simulated else table.title
     lines = [
-        r"% Needs \usepackage{booktabs}",
+        r"% Needs \usepackage{booktabs,graphicx}",
         r"\begin{table}[htbp]",
         r"\centering\small",
         rf"\caption{{{escaped(caption)}}}\label{{tab:{table.name}}}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
         " & ".join(_heading(table, name) for name in table.columns) + r" \\",
@@ -45,7 +46,7 @@ def latex(table: Table, simulated: bool = False) -> str:
         for cells in zip(*row, strict=True):
             if any(cells):
                 lines.append(" & ".join(map(escaped, cells)) + r" \\")
-    lines += [r"\bottomrule", r"\end{tabular}"]
+    lines += [r"\bottomrule", r"\end{tabular}}"]
     if table.note:
         lines.append(rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {escaped(table.note)}}}")
     return "\n".join([*lines, r"\end{table}", ""])

@@ -78,9 +78,11 @@ def show(analysis: "Analysis") -> None:
 
 def _print_table(table: "Table") -> None:
     """Headings and labels wrap. A table that is still too wide overflows, and is never cut."""
-    shown = TerminalTable(box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), show_edge=False)
+    shown = TerminalTable(
+        box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), show_edge=False, pad_edge=False
+    )
     rows = [["\n".join(map(_printable, cell)).strip() for cell in row] for row in table.rows()]
-    needed = 0
+    needed = -2
     for at, name in enumerate(table.columns):
         heading, numeric = _printable(table.heading(name)), table.is_numeric(name)
         widest = max((cell_len(line) for row in rows for line in row[at].split("\n")), default=0)

@@ -20,7 +20,7 @@ def export(folder):
     """Two treatments of four pairs. The clock moved once, and one person declined."""
     moves = pd.concat(
         [
-            play(strategy="hold at 8", groups=4, games=4, name="prolific", treatment=HOSTILE),
+            play(strategy="hold at 12", groups=4, games=4, name="prolific", treatment=HOSTILE),
             play(COMMIT, groups=4, games=4, name="prolific-c", treatment="commit"),
         ],
         ignore_index=True,

@@ -154,8 +154,8 @@ def test_the_worked_example_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     example = runpy.run_path(str(ROOT / "examples" / "bias_or_noise.py"))
     found = example["results"].treatments.set_index("treatment")
-    assert found["verdict"].to_dict() == {"biased": "cautious", "noisy": "none"}
-    assert found.loc["noisy", "shortfall_low"] > 0
+    assert found["verdict"].to_dict() == {"biased by 3 points": "cautious", "noise only": "none"}
+    assert found.loc["noise only", "shortfall_low"] > 0
     assert (tmp_path / "report" / "report.html").exists()
 
 

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 from importlib import metadata
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -72,8 +73,20 @@ def test_anonymous_data_give_the_study_s_own_results(package, study):
     )
 
 
+def lend_compiled_kernels(code):
+    """Saves compiling them again. numba takes a cache only if its source has the same time."""
+    root = Path(__file__).parents[2]
+    for source in code.rglob("*.py"):
+        original = root / source.relative_to(code)
+        shutil.copystat(original, source)
+        for compiled in original.parent.glob(f"__pycache__/{source.stem}.*.nb[ci]"):
+            (source.parent / "__pycache__").mkdir(exist_ok=True)
+            shutil.copy(compiled, source.parent / "__pycache__")
+
+
 def test_one_command_rebuilds_the_same_files_from_the_bundled_code(package, tmp_path):
     copy = shutil.copytree(package, tmp_path / "copy")
+    lend_compiled_kernels(copy / "code")
     command = [sys.executable, str(copy / "rebuild.py"), "--no-install"]
     run = subprocess.run(command, capture_output=True, text=True)
     assert run.returncode == 0 and "files of numbers match" in run.stdout, run.stdout + run.stderr
