@@ -4,7 +4,15 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Annotated, Any, Literal, TypeVar, get_origin
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 
 from solver.errors import InputError
 
@@ -20,27 +28,28 @@ Money = Annotated[Decimal, Field(ge=0, le=1_000_000, decimal_places=2)]
 Rate = Annotated[Decimal, Field(ge=0, le=1_000_000, decimal_places=6)]
 
 
-class Settings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
-
-
-S = TypeVar("S", bound=Settings)
-
-
 def word(value: Any) -> Any:
     """One of a setting's fixed choices, however it was typed."""
     return value.strip().lower() if isinstance(value, str) else value
 
 
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: Any, info: ValidationInfo) -> Any:
+        annotation = cls.model_fields[info.field_name or ""].annotation
+        return word(value) if get_origin(annotation) is Literal else value
+
+
+S = TypeVar("S", bound=Settings)
+
+
 def validated(model: type[S], values: Mapping[str, Any]) -> S:
     """The model made of those `values` that are its fields, or an error naming each bad one."""
-    given = {
-        name: word(values[name]) if get_origin(field.annotation) is Literal else values[name]
-        for name, field in model.model_fields.items()
-        if name in values
-    }
     try:
-        return model(**given)
+        return model(**{name: values[name] for name in model.model_fields if name in values})
     except ValidationError as error:
         raise InputError(" ".join(_explain(problem) for problem in error.errors())) from None
 

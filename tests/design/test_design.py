@@ -64,6 +64,8 @@ def test_a_bad_setting_is_named(changes, message):
 def test_words_are_read_in_any_letter_case():
     typed = {"method": " Commit ", "partners": "FIXED", "platform": "Prolific", "game": "Race"}
     clean = {"method": "commit", "partners": "fixed", "platform": "prolific"}
+    typed["survey"] = [{"name": "age", "text": "Age?", "kind": "NUMBER"}]
+    clean["survey"] = [{"name": "age", "text": "Age?", "kind": "number"}]
     assert load_design("two_players", changes=typed) == load_design("two_players", changes=clean)
 
 
