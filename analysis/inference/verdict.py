@@ -120,14 +120,16 @@ def _account(likelihoods: Likelihoods, fits: Fits, sample: Sample) -> Account:
         account = account._replace(
             basis="lapses", notes=(_LAPSES.format(rate=rate), *account.notes)
         )
-    explained = account.log_likelihoods.sum()
+    explained, guessing = account.log_likelihoods.sum(), _guessing(sample)
     goal = max(choices.positions.solution.race.goal for choices in sample.races)
-    if explained < _guessing(sample) + CLEAR_GAIN or abs(account.bias[0].value) > goal:
-        return account._replace(bias=(), notes=(_NO_FIT,))
-    in_doubt = account.basis != "threshold" or len(account.bias) > 1
-    if in_doubt and _ignoring_the_score(sample, by_turn, rate) > explained + CLEAR_GAIN:
+    no_fit = explained < guessing + CLEAR_GAIN or abs(account.bias[0].value) > goal
+    in_doubt = no_fit or account.basis != "threshold" or len(account.bias) > 1
+    to_beat = max(explained, guessing) + CLEAR_GAIN
+    if in_doubt and _ignoring_the_score(sample, by_turn, rate) > to_beat:
         bias = (mean_bias(by_turn, sample),)
         return account._replace(basis="threshold", bias=bias, notes=(_FIXED_AIM,))
+    if no_fit:
+        return account._replace(bias=(), notes=(_NO_FIT,))
     return account
 
 

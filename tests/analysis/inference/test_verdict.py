@@ -110,6 +110,13 @@ def test_a_rule_of_thumb_is_judged_by_its_shortfall(method):
     assert result.verdict == "cautious"
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_rule_of_thumb_that_no_model_explains_is_still_judged(seed):
+    result = only(ours(Population("hold at 8"), 8, seed, goal=30))
+    assert result.bias == result.shortfall
+    assert result.verdict == "cautious"
+
+
 @pytest.mark.parametrize(
     ("population", "subjects", "reason"),
     [
