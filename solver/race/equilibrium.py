@@ -1,6 +1,8 @@
 """Finds an equilibrium of a whole race, cycle by cycle: a pure one if it can, else a mixed one."""
 
+import gc
 from dataclasses import dataclass, field
+from functools import cache
 from time import perf_counter
 from typing import Final
 
@@ -41,13 +43,20 @@ def find_equilibrium(
     threads: int | None = None,
 ) -> Equilibrium:
     """Where a cycle has several, ranks them by their risk of busts, taking `rank` or the last."""
-    _search(Race(2, 1), 0, None, 0.0, 1)  # Compiles the kernels before the clock starts.
+    _start_up()
     window = WINDOWS[race.method] if window is None else window
     began = perf_counter()
     # Two players' interests are opposed, so all their equilibria have the same values.
     found = _search(race, rank, progress, window if race.players > 2 else 0.0, threads)
     found.seconds = perf_counter() - began
     return found
+
+
+@cache
+def _start_up() -> None:
+    """Compiles or loads the kernels, and clears their garbage, which takes longer than a search."""
+    _search(Race(2, 1), 0, None, 0.0, 1)
+    gc.collect()
 
 
 def _search(
