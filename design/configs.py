@@ -7,11 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from design.design import Design, game_of, setting_names
+from design.fields import word
 from design.games import GAMES
 from solver.errors import InputError, unknown
 
 STUDY_FILE = "study.toml"
 _SECTIONS = ("defaults", "sessions", "rooms")
+_FOR_SUBJECTS = {"show_up_fee", "prize", "waiting_pay", "survey"}
+"""Defaults that a game between friends does not take."""
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -58,6 +61,8 @@ def _that_apply(defaults: Mapping[str, Any], config: Mapping[str, Any]) -> dict[
     if "game" in defaults:
         raise InputError(f"In {STUDY_FILE}, game belongs in a session's table, not in [defaults].")
     others = set().union(*map(setting_names, GAMES.values())) - setting_names(game_of(config))
+    if word(config.get("platform")) == "friends":
+        others |= _FOR_SUBJECTS
     return {name: value for name, value in defaults.items() if name not in others}
 
 

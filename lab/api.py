@@ -19,4 +19,5 @@ otree_internals.install(
     Gateway,
 )
 otree_internals.show_payments(sessions.update_payments)
-otree_internals.replace_subject_pages(notices.full, notices.room)
+otree_internals.replace_subject_pages(notices.full, notices.room, notices.bad_seat)
+otree_internals.redirect_session_wide_link(entry.online_entry)

@@ -16,7 +16,7 @@ def command(
     """Put a study back from a backup. Nothing is overwritten."""
     had_ledger = (study / PAYMENTS_FOLDER / LEDGER_FILE).exists()
     if aside := restore(archive, study):
-        stdout.print(f"The databases that were there are now in {aside}.")
+        stdout.print(f"The files that were in the way are now in {aside}.")
     stdout.print(f"Restored {study}.")
     if not had_ledger:
         stderr.print(

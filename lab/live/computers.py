@@ -40,8 +40,14 @@ class Computers:
     def move(self, game: Game, seat: int, strategy: str, chance: Random) -> str | None:
         """The computer's move, or None while it is still thinking."""
         seen = game.rules.seen_by(game.state, seat)
+        if strategy == "random":
+            # It needs no solving, so practice never queues behind a solve.
+            return _rehearsed(game.settings, strategy)(seen, seat, chance)
         if not game.settings.thinks(strategy):
             player = self.prepare(game.settings, strategy)
+            if player.done() and player.exception():
+                # Memory may have been short, so the next call solves again.
+                del self._players[game.settings, strategy]
             return player.result()(seen, seat, chance) if player.done() else None
         key = (game, seat)
         try:
@@ -78,7 +84,7 @@ class Computers:
         return self._pool
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def _rehearsed(settings: GameSettings, strategy: str) -> Player[Any]:
     """The player, after one move, so that its first real one loads and compiles nothing."""
     player, rules, chance = settings.computer(strategy), settings.rules, Random(0)

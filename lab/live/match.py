@@ -1,15 +1,20 @@
 """The live match, which runs every game: moves, computer seats, the clock and dropouts."""
 
+import logging
+
 from design.outcome import Outcome
 from lab.live.session import LiveSession
 from lab.record.game import Game, roll_dice
 from lab.record.subject import Stage, Subject
 from solver.rules import CHANCE, FORFEIT
 
+logger = logging.getLogger("jrg")
+
 RETURN_GRACE = 30.0
 """Extra seconds, after a restart, for a page that has not reconnected yet."""
 _READY_TURNS = 2
 """Between games, a subject has this many turns' time to ask for the next one."""
+_RETRY_SECONDS = 10.0
 
 
 def move(live: LiveSession, subject: Subject, game_id: object, count: object, move: object) -> None:
@@ -108,8 +113,18 @@ def _computer_move(live: LiveSession, game: Game, seat: int) -> bool:
     treatment = live.state.subjects[next(filter(None, game.seats))].treatment
     strategy = "random" if game.practice else treatment.computer
     chance = live.chance(f"computer/{game.id}/{seat}/{game.moves_by_seat[seat]}")
-    chosen = live.computers.move(game, seat, strategy, chance)
+    if game in live.faults and live.clock.now < live.faults[game][0] + _RETRY_SECONDS:
+        return False
+    try:
+        chosen = live.computers.move(game, seat, strategy, chance)
+    except Exception as error:
+        # Only this table waits. The monitor shows why, and the computer tries again.
+        if game not in live.faults:
+            logger.exception("The computer in %s cannot move.", game.id)
+        live.faults[game] = (live.clock.now, repr(error))
+        return False
     if chosen is not None:
+        live.faults.pop(game, None)
         _play(live, game, seat, chosen, "computer")
     return chosen is not None
 

@@ -62,6 +62,7 @@ def _game_row(live: LiveSession, game: Game) -> dict[str, Any]:
         "score": game.settings.score_line(game.state),
         "awaited": [_name(live, game.seats[seat]) for seat in game.awaited if seat >= 0],
         "seconds": int(live.awaited_for(game)),
+        "fault": live.faults[game][1] if game in live.faults else None,
     }
 
 

@@ -54,6 +54,8 @@ class LiveSession:
         """Seconds in the lobby, with those that are not yet recorded."""
         self.drafts: dict[str, dict[str, str]] = {}
         """Survey answers that were refused, so that their page can show them again."""
+        self.faults: dict[Game, tuple[float, str]] = {}
+        """When a game's computer last failed to move, and why."""
         self.lobby_checked = 0.0
         self._unsaved = unsaved
         self._source = source

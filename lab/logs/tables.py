@@ -77,7 +77,7 @@ def _shared_columns(session: Session, game: Game, step: Step) -> dict[str, Any]:
         "session": session.code,
         "treatment": member.treatment.label,
         "cluster": _cluster(session, member) or f"{session.code}-{member.code}",
-        "participant": person or f"computer-{game.id}-{step.seat + 1}",
+        "participant": person or f"computer-{session.code}-{game.id}-{step.seat + 1}",
         "game": game.id,
         "game_number": game.number,
         "seat": step.seat + 1,

@@ -18,7 +18,7 @@ from psycopg2.extensions import make_dsn, parse_dsn
 from design.configs import STUDY_FILE
 from lab.record.store import RECORD_FILE, Store, current_format, postgres_url
 from lab.study.folder import OTREE_FILE, lock_study
-from lab.study.payments import PAYMENTS_FOLDER
+from lab.study.payments import LEDGER_FILE, PAYMENTS_FOLDER, read_ledger
 from lab.study.secrets import SECRETS_FILE
 from lab.texts.files import TEXTS_FOLDER
 from solver.errors import InputError
@@ -52,29 +52,40 @@ def back_up(study: Path, archive: Path) -> None:
 
 
 def restore(archive: Path, study: Path) -> Path | None:
-    """Puts the databases back, and any file that the study lacks. Its own ledger always stays.
+    """Puts the backup's files back, but keeps whichever ledger has paid more batches.
 
-    Returns the folder to which SQLite files that were in the way have been moved.
+    Returns the folder to which the files that were in the way have been moved.
     """
     study.mkdir(mode=0o700, parents=True, exist_ok=True)
     with lock_study(study), TemporaryDirectory(dir=study) as name:
         unpacked = Path(name)
         _unpack(archive, unpacked)
-        url, aside = postgres_url(), None
+        url = postgres_url()
         if bool(url) != (unpacked / _DUMP).exists():
             kind = "SQLite. Unset" if url else "PostgreSQL. Set"
             raise InputError(f"{archive} is a backup of a study on {kind} DATABASE_URL.")
+        if _has_later_ledger(study, unpacked):
+            shutil.rmtree(unpacked / PAYMENTS_FOLDER, ignore_errors=True)
         if url:
             _restore_postgres(url, unpacked / _DUMP)
-        else:
-            aside = _set_aside(study)
-        for path in sorted(unpacked.rglob("*")):
-            target = study / path.relative_to(unpacked)
-            if path.is_file() and path.name not in (_MANIFEST, _DUMP) and not target.exists():
-                target.parent.mkdir(parents=True, exist_ok=True)
-                path.chmod(0o600)
-                path.replace(target)
+        incoming = [path for path in unpacked.iterdir() if path.name not in (_MANIFEST, _DUMP)]
+        aside = _set_aside(study, [path.name for path in incoming])
+        for path in incoming:
+            path.chmod(0o700 if path.is_dir() else 0o600)
+            path.replace(study / path.name)
     return aside
+
+
+def _has_later_ledger(study: Path, unpacked: Path) -> bool:
+    if not (study / PAYMENTS_FOLDER / LEDGER_FILE).exists():
+        return False
+    own, saved = read_ledger(study), read_ledger(unpacked)
+    if own[: len(saved)] != saved[: len(own)]:
+        raise InputError(
+            f"The ledgers of {study} and of the backup hold different payments. "
+            "Restore to a new folder, and compare them."
+        )
+    return len(own) >= len(saved)
 
 
 def _copy_databases(study: Path, folder: Path) -> list[Path]:
@@ -103,8 +114,10 @@ def _unpack(archive: Path, folder: Path) -> None:
         raise InputError(f"{archive} comes from a newer jrg. Upgrade jrg.")
 
 
-def _set_aside(study: Path) -> Path | None:
-    files = [path for name in _SQLITE_FILES for path in study.glob(f"{name}*")]
+def _set_aside(study: Path, names: list[str]) -> Path | None:
+    # A database's log must go with it, or it would be replayed into the restored one.
+    logs = [name + end for name in _SQLITE_FILES if name in names for end in ("-wal", "-shm")]
+    files = [study / name for name in names + logs if (study / name).exists()]
     if not files:
         return None
     aside = Path(mkdtemp(prefix=time.strftime("replaced-%Y%m%d-%H%M%S-"), dir=study))

@@ -68,17 +68,16 @@ def read_ledger(study: Path) -> list[Batch]:
 
 def due(sessions: Sequence[Session], ledger: Sequence[Batch], unfinished: bool) -> list[Payment]:
     """What each person is owed beyond what the ledger has paid them, by session and seat."""
-    paid: dict[tuple[str, str], Decimal] = {}
+    earlier: dict[str, list[Payment]] = {}
     for payment in (payment for batch in ledger for payment in batch.payments):
-        person = (payment.session, payment.participant)
-        paid[person] = paid.get(person, pay.ZERO) + Decimal(payment.amount)
-    return [
-        payment
-        for session in sessions
-        for subject in sorted(session.subjects.values(), key=lambda s: (len(s.label), s.label))
-        if unfinished or subject.outcome != Outcome.UNFINISHED
-        for payment in _owed(session, subject, paid.get((session.code, subject.code)))
-    ]
+        earlier.setdefault(payment.session, []).append(payment)
+    owed: list[Payment] = []
+    for session in sessions:
+        paid = _paid(session, earlier.get(session.code, []))
+        for subject in sorted(session.subjects.values(), key=lambda s: (len(s.label), s.label)):
+            if unfinished or subject.outcome != Outcome.UNFINISHED:
+                owed += _owed(session, subject, paid.get(subject))
+    return owed
 
 
 def new_batch(study: Path, sessions: Sequence[Session], unfinished: bool) -> Batch | None:
@@ -146,6 +145,19 @@ def totals(payments: Sequence[Payment]) -> dict[str, Decimal]:
     for payment in payments:
         sums[payment.currency] += Decimal(payment.amount)
     return sums
+
+
+def _paid(session: Session, payments: Sequence[Payment]) -> dict[Subject, Decimal]:
+    """People are known by their seat or id: after a restore, a code can pass to someone else."""
+    by_label = {s.label.casefold(): s for s in session.subjects.values() if s.label}
+    paid: dict[Subject, Decimal] = {}
+    for payment in payments:
+        subject = session.subjects.get(payment.participant)
+        if subject is None or subject.label != payment.label:
+            subject = by_label.get(payment.label.casefold())
+        if subject:
+            paid[subject] = paid.get(subject, pay.ZERO) + Decimal(payment.amount)
+    return paid
 
 
 def _owed(session: Session, subject: Subject, paid: Decimal | None) -> Iterator[Payment]:

@@ -38,8 +38,8 @@ def otree_session_configs(study: Path) -> list[dict[str, Any]]:
                 "name": name,
                 "app_sequence": ["onboarding", *design.treatments[0].game.apps, "payout"],
                 "num_demo_participants": sum(arm.group_size for arm in design.treatments),
-                **_editable(design, config),
                 **config,
+                **_editable(design, config),
                 # oTree's templates do not escape.
                 "display_name": escape(str(config.get("display_name", name))),
             }
@@ -48,11 +48,15 @@ def otree_session_configs(study: Path) -> list[dict[str, Any]]:
 
 
 def _editable(design: Design, config: dict[str, Any]) -> dict[str, Any]:
-    """Every simple setting with its default, so that oTree's form for a new session offers it."""
+    """Every simple setting, so that oTree's form for a new session offers it.
+
+    The form reads an entry as the type of its default, so `prize = 1` must reach it as text.
+    """
     settings = design.to_config()
     arms = settings.pop("treatments")
     varied = {key for arm in (config.get("treatments") or {}).values() for key in arm}
-    flat = next(iter(arms.values())) | settings | dict.fromkeys(ONLINE_DEFAULTS, "auto")
+    automatic = dict.fromkeys(ONLINE_DEFAULTS.keys() - config.keys(), "auto")
+    flat = next(iter(arms.values())) | settings | automatic
     return {
         key: value
         for key, value in flat.items()

@@ -28,6 +28,12 @@ async def enter(request: Request) -> Response:
         return _enter_online(live, request) if live.design.online else _enter(live, request)
 
 
+def online_entry(session_code: str) -> str | None:
+    """Where oTree's session-wide link leads, if people must come with a platform's id."""
+    live = hall().session(session_code)
+    return f"/enter/{live.state.entry}" if live.design.online else None
+
+
 async def seat_links(request: Request) -> Response:
     if not otree.is_admin(request):
         return RedirectResponse("/login", 302)
@@ -67,7 +73,10 @@ def _enter_online(live: LiveSession, request: Request) -> Response:
     label, assignment = identity
     if earlier := earlier_participation(live, label):
         theirs = hall().session(earlier[0])
-        if theirs is live and assignment not in ("", live.state.subjects[earlier[1]].assignment):
+        if assignment not in ("", theirs.state.subjects[earlier[1]].assignment):
+            if theirs is not live:
+                # A second submission: their old completion code would claim a second reward.
+                return notices.notice("again", 200, texts)
             # A bonus has to name the assignment that was submitted, which is the latest.
             live.record("returned", subject=earlier[1], assignment=assignment)
         return _go(earlier[1])

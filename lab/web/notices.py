@@ -26,6 +26,10 @@ def full() -> Response:
     return notice("full", 404)
 
 
+def bad_seat() -> Response:
+    return notice("bad_seat", 404)
+
+
 def try_again() -> Response:
     return notice("error", 503)
 

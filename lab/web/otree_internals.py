@@ -7,6 +7,7 @@ import asyncio
 import secrets
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from functools import partialmethod
 from html import escape
 from pathlib import Path
 from types import SimpleNamespace
@@ -79,6 +80,9 @@ def install(routes: Iterable[Any], wrap: Callable[[Any], Any]) -> None:
     _export_beside_play()
     _keep_labels_text()
     _hide_otrees_pay_settings()
+    _refuse_sessions_plainly()
+    # "Advance slowest" would fill free places with nobody, and hand in blank surveys.
+    Session.advance_selected_participants = lambda self, participants: None
 
 
 def _share_the_connection_safely() -> None:
@@ -149,6 +153,19 @@ def _hide_otrees_pay_settings() -> None:
     ]
 
 
+def _refuse_sessions_plainly() -> None:
+    """The admin's forms would follow the message about a bad setting with its traceback."""
+
+    async def send(self: Any, event: Mapping[str, Any], reply: Any) -> None:
+        if SessionRefused.__name__ in event.get("traceback", ""):
+            # The page shows the message only if this is not empty.
+            event = {**event, "traceback": " "}
+        await reply(self, event)
+
+    for form in (consumers.WSCreateSession, consumers.WSCreateDemoSession):
+        form.send_response_to_browser = partialmethod(send, reply=form.send_response_to_browser)
+
+
 def show_payments(update: Callable[[Any], Callable[[Any], str]]) -> None:
     """`update` brings a session's payoffs up to date, and returns how to write an amount."""
 
@@ -179,7 +196,9 @@ def show_payments(update: Callable[[Any], Callable[[Any], str]]) -> None:
 
 
 def replace_subject_pages(
-    full: Callable[[], Response], room: Callable[[str | None, Mapping[str, Any]], Response]
+    full: Callable[[], Response],
+    room: Callable[[str | None, Mapping[str, Any]], Response],
+    bad_seat: Callable[[], Response],
 ) -> None:
     """oTree's own pages for subjects. `room` gets the socket to wait on, if it is the wait page."""
 
@@ -193,6 +212,20 @@ def replace_subject_pages(
 
     otree.views.participant.no_participants_left_http_response = full
     otree.views.participant.render = room_page
+    otree.views.participant.HTMLResponse = lambda *_, **__: bad_seat()
+
+
+def redirect_session_wide_link(path_for: Callable[[str], str | None]) -> None:
+    """`path_for` gets the session's code, and may name a path that takes the visitor instead."""
+    view = otree.views.participant.SessionWideLink
+    join = view.get
+
+    def get(self: Any, request: Any) -> Any:
+        session = db.get_or_404(Session, _anonymous_code=request.path_params["anonymous_code"])
+        path = path_for(session.code)
+        return RedirectResponse(f"{path}?{request.url.query}", 302) if path else join(self, request)
+
+    view.get = get
 
 
 def is_admin(connection: HTTPConnection) -> bool:

@@ -72,12 +72,14 @@ class SubjectPage(otree.GuardedPage):
         with hall().stored():
             if code in live.state.subjects:
                 return None
-            refusal = _refusal(live, label)
-            if refusal is None:
-                entry.admit(live, code, label, "", otree.is_bot(participant))
-        if refusal is not None:
-            otree.free_slot(participant)
-        return refusal
+            if elsewhere := _belongs_elsewhere(live, label):
+                otree.free_slot(participant)
+                return RedirectResponse(elsewhere, 302)
+            if live.state.closed:
+                # The place stays theirs, in case the door opens again.
+                return notices.notice("full", 200, live.state.texts_for(None))
+            entry.admit(live, code, label, "", otree.is_bot(participant))
+        return None
 
 
 class LivePage(SubjectPage):
@@ -117,11 +119,11 @@ class GamePage(LivePage):
         return cls.__module__.partition(".")[0]
 
 
-def _refusal(live: LiveSession, label: str) -> Response | None:
-    texts = live.state.texts_for(None)
-    if live.design.online and label:
-        if not platforms.is_id(label):
-            return notices.notice("bad_link", 400, texts)
-        if earlier := entry.earlier_participation(live, label):
-            return RedirectResponse(otree.start_url(earlier[1]), 302)
-    return notices.notice("full", 200, texts) if live.state.closed else None
+def _belongs_elsewhere(live: LiveSession, label: str) -> str | None:
+    """Where to send someone whose platform id is not valid, or has a place already."""
+    if not (live.design.online and label):
+        return None
+    if not platforms.is_id(label):
+        return f"/enter/{live.state.entry}"
+    earlier = entry.earlier_participation(live, label)
+    return otree.start_url(earlier[1]) if earlier else None

@@ -88,9 +88,21 @@ def _design(session: Any) -> Design:
         raise InputError('For MTurk, create an ordinary session with platform = "mturk".')
     if design.treatments[0].game.app not in session.config["app_sequence"]:
         raise InputError("The setting game cannot be changed. Start from that game's config.")
+    if design.online and not session.is_demo and SIMULATION_SEED not in os.environ:
+        _check_codes(design)
     least = max(treatment.people_per_game for treatment in design.treatments)
     if session.num_participants < least:
         raise InputError(
             f"A game needs {least} players, but the session has {session.num_participants}."
         )
     return design
+
+
+def _check_codes(design: Design) -> None:
+    """Without a code or an address, a person could not claim the platform's reward."""
+    for outcome in (Outcome.COMPLETED, Outcome.NO_PARTNER, Outcome.REPLACED):
+        if not (design.completion_codes.get(outcome) or design.completion_urls.get(outcome)):
+            raise InputError(
+                f"An online session needs an entry for {outcome} in completion_codes or "
+                "completion_urls. Add it to the session config in study.toml."
+            )

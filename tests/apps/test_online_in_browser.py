@@ -6,12 +6,11 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from design.outcome import Outcome
 from tests.support.browser import PHONE, Subject, play_until
 from tests.support.commands import jrg_json
 from tests.support.race import race_move
+from tests.support.sockets import CODES
 
-CODES = {outcome.value: outcome.name for outcome in Outcome if outcome != Outcome.UNFINISHED}
 SETTINGS = {"goal": 15, "games": 2, "practice_games": 0, "computer_seconds": 0.1}
 _ids = count()
 

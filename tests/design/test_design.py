@@ -90,6 +90,11 @@ def test_a_sessions_table_beats_the_defaults_which_beat_the_preset(tmp_path):
     assert (mine.game.method, mine.game.goal, mine.prize) == ("commit", 50, Decimal("0.30"))
 
 
+def test_friends_are_not_paid_by_default(tmp_path):
+    (tmp_path / "study.toml").write_text("[defaults]\nshow_up_fee = 5\nprize = 1")
+    assert load_design("hex_with_friend", tmp_path) == load_design("hex_with_friend")
+
+
 def test_a_default_that_only_one_game_has_leaves_the_other_games_alone(tmp_path):
     (tmp_path / "study.toml").write_text("[defaults]\ngoal = 50\n")
     assert load_design("two_players", tmp_path).treatments[0].game.goal == 50

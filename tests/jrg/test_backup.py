@@ -7,6 +7,7 @@ import pytest
 from lab.record.store import Store
 from lab.simulated.server import PrivateServer, client
 from lab.study.backup import back_up
+from lab.study.payments import read_ledger
 from tests.support.commands import jrg
 from tests.support.sockets import Table, play_through, receive, simulated_subjects
 
@@ -47,19 +48,37 @@ def test_a_backup_taken_during_play_resumes_in_a_new_folder(
 @pytest.fixture
 def archive(tmp_path):
     (tmp_path / "study").mkdir()
+    (tmp_path / "study/study.toml").write_text("# saved")
     Store.at(tmp_path / "study", None, writer=True).close()
     back_up(tmp_path / "study", tmp_path / "copy.zip")
     return tmp_path / "copy.zip"
 
 
-def test_a_restore_keeps_the_databases_and_the_ledger_that_were_there(tmp_path, archive, capsys):
+def test_a_restore_sets_aside_what_was_in_the_way(tmp_path, archive, capsys):
     study = tmp_path / "study"
-    (study / "record.sqlite3").write_text("newer")
-    (study / "payments").mkdir()
-    (study / "payments/ledger.json").write_text("paid")
+    for name in ("record.sqlite3", "record.sqlite3-wal", "study.toml"):
+        (study / name).write_text("newer")
     assert jrg(capsys, "restore", archive, "--study", study)[0] == 0
-    assert next(study.glob("replaced-*/record.sqlite3")).read_text() == "newer"
-    assert (study / "payments/ledger.json").read_text() == "paid"
+    assert [path.read_text() for path in study.glob("replaced-*/[rs]*[3l]")] == ["newer"] * 3
+    assert (study / "study.toml").read_text() == "# saved"
+
+
+@pytest.mark.parametrize(
+    ("saved", "own", "kept"), [("ab", "a", "ab"), ("a", "ab", "ab"), ("ab", "ac", None)]
+)
+def test_a_restore_keeps_the_ledger_that_has_paid_more(tmp_path, archive, capsys, saved, own, kept):
+    study = tmp_path / "study"
+    (study / "payments").mkdir()
+
+    def enter(times):
+        batches = [{"number": n, "time": t, "payments": []} for n, t in enumerate(times, 1)]
+        (study / "payments/ledger.json").write_text(json.dumps({"format": 1, "batches": batches}))
+
+    enter(saved)
+    back_up(study, tmp_path / "paid.zip")
+    enter(own)
+    assert jrg(capsys, "restore", tmp_path / "paid.zip", "--study", study)[0] == (0 if kept else 2)
+    assert "".join(batch.time for batch in read_ledger(study)) == (kept or own)
 
 
 def test_a_damaged_or_newer_backup_is_refused(tmp_path, archive, capsys):

@@ -71,6 +71,16 @@ def test_nobody_is_paid_twice(played, tmp_path, capsys):
     assert pay("--unfinished") == {}
 
 
+def test_after_a_restore_people_are_known_by_their_id_and_not_their_place(played, tmp_path, capsys):
+    played(["A", "B"]).store.close()
+    jrg_json(capsys, "pay", "--study", tmp_path)
+    (tmp_path / "record.sqlite3").unlink()
+    played(["B", "newcomer"])
+    due = {p["label"]: p for p in jrg_json(capsys, "pay", "--study", tmp_path)["payments"]}
+    assert due["newcomer"]["amount"] == due["newcomer"]["earned"]
+    assert "B" not in due or due["B"]["amount"] == "1.50"
+
+
 @pytest.mark.parametrize("content", [None, "", '{"format": 1}', '{"format": 2, "batches": []}'])
 def test_a_lost_ledger_stops_all_payment(played, tmp_path, capsys, content):
     played(["1", "2"])

@@ -1,6 +1,6 @@
 from design import pay
 from lab import logs
-from lab.live import match, monitor
+from lab.live import computers, match, monitor
 from tests.lab.crowd import Crowd
 
 
@@ -58,3 +58,20 @@ def test_a_stalled_server_is_charged_to_nobody():
     crowd.seconds += 3600
     crowd.wait()
     assert [person.timeouts for person in crowd.people] == [0, 0]
+
+
+def test_a_stand_in_that_fails_holds_up_only_its_own_table_and_tries_again(monkeypatch):
+    def out_of_memory(settings, strategy):
+        raise MemoryError
+
+    with monkeypatch.context() as short:
+        short.setattr(computers, "_rehearsed", out_of_memory)
+        crowd = seated(4, goal=100, computer="hold at 7", turn_seconds=5, max_timeouts=100)
+        crowd.play_moves(0)
+        monitor.command(crowd.live, {"type": "remove", "subject": crowd.people[0].code})
+        crowd.wait(60)
+        faults = [game["fault"] for game in monitor.monitor_view(crowd.live)["games"]]
+        assert set(faults) == {None, "MemoryError()"}
+        assert sum(person.timeouts for person in crowd.people) >= 10
+    crowd.play()
+    assert [person.outcome for person in crowd.people].count("completed") == 3

@@ -1,3 +1,5 @@
+import asyncio
+import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 
@@ -5,12 +7,14 @@ import pytest
 
 from lab.platforms import MTURK_PREVIEW
 from lab.simulated.server import client
+from tests.support.sockets import CODES, open_socket, receive
 
 
 class Online:
-    def __init__(self, server, platform="prolific", slots=2):
+    def __init__(self, server, platform="prolific", slots=2, **settings):
         self.server = server
-        self.code = server.create_session("commit", slots, platform=platform, goal=10).code
+        settings |= {"platform": platform, "goal": 10, "completion_codes": CODES}
+        self.code = server.create_session("commit", slots, **settings).code
         self.link = f"{server.url}/enter/{server.recorded(self.code).entry}"
 
     def enter(self, **query):
@@ -29,6 +33,7 @@ def test_one_id_is_one_participation_across_sessions_and_restarts(own_server):
     own_server.kill()
     own_server.start()
     assert second.enter(PROLIFIC_PID="5f0abc").url == page
+    assert "taken part before" in second.enter(PROLIFIC_PID="5f0abc", SESSION_ID="new").text
     assert (len(first.people), len(second.people)) == (1, 0)
 
 
@@ -59,9 +64,46 @@ def test_a_link_without_a_valid_id_takes_no_slot(server, pid):
 
 def test_a_generic_platform_gets_its_own_redirect(server):
     urls = {"declined": "https://platform.example/out?a=1&b=2"}
-    code = server.create_session(
-        "commit", 2, platform="generic", goal=10, completion_urls=urls
-    ).code
-    page = client().get(f"{server.url}/enter/{server.recorded(code).entry}?participantId=generic1")
+    page = Online(server, "generic", completion_urls=urls).enter(participantId="generic1")
     last = client().post(page.url, {"consent": "no"})
     assert re.search(r'id="return".* href="https://platform.example/out\?a=1&amp;b=2"', last.text)
+
+
+def test_otrees_session_wide_link_asks_for_the_id_too(server):
+    study = Online(server)
+    link = server.rest("POST", f"/api/get_session/{study.code}").json()["session_wide_url"]
+    assert client().get(link).status_code == 400
+    assert len({client().get(link, params={"PROLIFIC_PID": "wide"}).url for _ in range(2)}) == 1
+    assert [person.label for person in study.people] == ["wide"]
+
+
+def test_advancing_the_slowest_takes_no_places(server):
+    study, http = Online(server), server.admin()
+    page = http.get(f"{server.url}/SessionMonitor/{study.code}").text
+    token = re.findall(r'name="csrftoken" value="(\d+)"', page)[0]
+    form = {"advancemode": "all", "csrftoken": token}
+    assert http.post(f"{server.url}/AdvanceSession/{study.code}", form).text == "ok"
+    assert study.people == []
+
+
+def test_latecomers_stay_apart_when_the_door_opens_again(server):
+    code = server.create_session("commit", 4, goal=10).code
+    link = server.rest("POST", f"/api/get_session/{code}").json()["session_wide_url"]
+
+    async def door(action):
+        async with open_socket(server, f"/jrg/monitor/{code}", server.admin()) as monitor:
+            await monitor.send(json.dumps({"type": action}))
+            await receive(monitor, lambda view: view["closed"] == (action == "close"))
+
+    asyncio.run(door("close"))
+    pages = [client().get(link, params={"participant_label": seat}) for seat in ("07", "08")]
+    assert all("This study is full" in page.text for page in pages)
+    asyncio.run(door("open"))
+    for page in pages:
+        client().get(page.url)
+    assert [person.label for person in server.recorded(code).subjects.values()] == ["07", "08"]
+
+
+def test_a_mistyped_seat_gets_a_plain_page(server):
+    page = client().get(f"{server.url}/room/lab?welcome_page_ok=1&participant_label=1")
+    assert (page.status_code, "This seat is not known" in page.text) == (404, True)

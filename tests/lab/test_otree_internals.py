@@ -12,7 +12,7 @@ from importlib.metadata import version
 import pytest
 from websockets.exceptions import InvalidStatusCode
 
-from lab.simulated.server import client
+from lab.simulated.server import PrivateServer, client
 from lab.study.export import export
 from tests.support.files import read_rows
 from tests.support.sockets import download, open_socket, play_through, receive, simulated_subjects
@@ -134,9 +134,27 @@ def test_otrees_own_data_agree_with_the_record(server, played, tmp_path):
     [
         (2, {"goal": 0}, "goal = 0"),
         (2, {"participation_fee": 3}, "show_up_fee"),
+        (2, {"platform": "prolific"}, "completed in completion_codes"),
         (1, {}, "needs 2 players"),
     ],
 )
 def test_a_bad_session_is_refused_with_its_cause(server, people, changes, message):
     with pytest.raises(ValueError, match=message):
         server.create_session("two_players", people, **changes)
+
+
+def test_the_admins_form_keeps_cents_and_names_a_bad_setting_without_a_traceback(tmp_path):
+    (tmp_path / "study.toml").write_text('[defaults]\nprize = 1\ncomputer = "random"')
+
+    async def create(server, prize):
+        form = {"session_config": "commit", "num_participants": "2", "commit.prize": prize}
+        async with open_socket(server, "/create_session", server.admin()) as socket:
+            await socket.send(json.dumps(form))
+            return await receive(socket, lambda message: "progress" not in message)
+
+    with PrivateServer(tmp_path) as server:
+        code = asyncio.run(create(server, "0.50"))["session_url"].rpartition("/")[2]
+        assert str(server.recorded(code).design.treatments[0].prize) == "0.50"
+        refusal = json.dumps(asyncio.run(create(server, "a lot")))
+    assert "Bad setting prize" in refusal
+    assert "Traceback" not in refusal

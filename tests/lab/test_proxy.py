@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import Subject, log_in, play_until
 from tests.support.race import race_move
+from tests.support.sockets import CODES
 
 RECIPE = re.search(
     r"```nginx\n(.*?)```", (Path(__file__).parents[2] / "docs/hosting.md").read_text("utf-8"), re.S
@@ -43,7 +44,7 @@ def proxy(server, tmp_path):
 
 def test_a_subject_and_the_experimenter_work_through_https(server, browser, proxy):
     settings = {"platform": "generic", "goal": 10, "games": 1, "practice_games": 0}
-    code = server.create_session("against_computer", 1, computer_seconds=0, **settings).code
+    code = server.create_session("against_computer", 1, completion_codes=CODES, **settings).code
     desk = log_in(browser, server, proxy).page
     desk.goto(f"{proxy}/AdminReport/{code}")
     link = desk.input_value("#entry")

@@ -6,9 +6,11 @@ from random import Random
 
 from websockets.legacy.client import connect
 
+from design.outcome import Outcome
 from lab.simulated.subject import SimulatedSubject, admit
 
 NO_ONBOARDING = {"onboarding": False, "computer": "random", "games": 1}
+CODES = {outcome.value: outcome.name for outcome in Outcome if outcome != Outcome.UNFINISHED}
 
 
 def open_socket(server, path, http=None):

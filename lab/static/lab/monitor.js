@@ -41,8 +41,9 @@ function render({ paused, closed, slots, cost, games, subjects }) {
   subjects.forEach(updateSubject);
 }
 
-function gameRow({ id, players, score, awaited, seconds }) {
-  const cells = [id, players.join(", "), score, awaited.join(", "), minutes(seconds)];
+function gameRow({ id, players, score, awaited, seconds, fault }) {
+  const who = awaited.join(", ") + (fault ? `, which failed and tries again: ${fault}` : "");
+  const cells = [id, players.join(", "), score, who, minutes(seconds)];
   return el("tr", { class: seconds >= LONG_WAIT && "attention" }, cells.map((cell) => el("td", {}, cell)));
 }
 
