@@ -2,7 +2,9 @@
 
 import sys
 from importlib import import_module
+from importlib.metadata import version
 from pkgutil import iter_modules
+from typing import Annotated
 
 import typer
 
@@ -10,10 +12,22 @@ from jrg import commands
 from solver.errors import JrgError
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"jrg {version('jrg')}")
+        raise typer.Exit
+
+
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, is_eager=True)] = False,
+) -> None:
+    """Run, solve and analyse experiments on solved games."""
+
+
 def build(only: str = "") -> typer.Typer:
     """The command line. Naming a command loads that one alone, which starts much faster."""
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-    app.callback(help="Run, solve and analyse experiments on solved games.")(lambda: None)
+    app.callback()(_options)
     names = [module.name for module in iter_modules(commands.__path__)]
     for name in [only] if only in names else names:
         module = import_module(f"jrg.commands.{name}")

@@ -17,15 +17,23 @@ class StudyDesigns(NamedTuple):
 
 
 def study_designs(study: Path) -> StudyDesigns:
-    designs = StudyDesigns({}, {})
-    for name, config in session_configs(study).items():
+    designs, configs = StudyDesigns({}, {}), session_configs(study)
+    for name, config in configs.items():
         try:
             designs.usable[name] = (config, Design.from_config(config))
         except InputError as error:
             designs.left_out[name] = error
-    own = study_settings(study).get("sessions", {})
+    settings = study_settings(study)
+    # A default that works nowhere is a mistake, and no mere misfit.
+    unusable = [
+        default
+        for default in settings.get("defaults", {}).items()
+        if not any(default in config.items() for config, _ in designs.usable.values())
+    ]
     for name, problem in designs.left_out.items():
-        if name in own or not designs.usable:
+        if name in settings.get("sessions", {}) or any(
+            d in configs[name].items() for d in unusable
+        ):
             raise InputError(f"In {STUDY_FILE}, for the session config {name!r}: {problem}")
     return designs
 

@@ -54,6 +54,8 @@ def test_two_servers_cannot_open_one_study(server, capsys):
     ("settings", "message"),
     [
         ("[defaults]\nprize = -1", "prize = -1"),
+        ("[defaults]\ngoal = 0", "goal = 0"),
+        ("[defaults]\nchips = -1", "chips = -1"),
         ("[sessions.mine]\ngoal = 0", "'mine'.*goal = 0"),
         ("[rooms.lab]\nseets = 3", "seets.*seats"),
         ('[rooms.lab]\nlabels = ["A1", "A1"]', "A1"),
@@ -62,7 +64,7 @@ def test_two_servers_cannot_open_one_study(server, capsys):
 def test_a_bad_setting_stops_the_start(tmp_path, settings, message):
     (tmp_path / "study.toml").write_text(settings)
     command = [sys.executable, "-m", "jrg", "serve", "--study", tmp_path, "--port", "0"]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
     assert done.returncode == 2
     assert re.fullmatch(f"jrg: .*{message}.*\n", done.stderr)
 
