@@ -79,6 +79,8 @@ CLUSTER: Final = Column(
 PARTICIPANT: Final = Column("participant", "label", "The person or computer.", required=True)
 GAME: Final = Column("game", "label", "The game.", required=True)
 GAME_NUMBER: Final = Column("game_number", "whole", "The person's nth game, from 1.")
+LEADING: Final = (SESSION, TREATMENT, CLUSTER, PARTICIPANT, GAME, GAME_NUMBER)
+"""The first columns of every game's log."""
 SEAT: Final = Column("seat", "whole", "The mover's place in the order of play, from 1.")
 ACTOR: Final = Column(
     "actor",

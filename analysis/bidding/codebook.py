@@ -23,12 +23,7 @@ DECISIONS: Final = Codebook(
     "bidding_decisions.csv",
     "Bids and moves of the bidding games",
     (
-        shared.SESSION,
-        shared.TREATMENT,
-        shared.CLUSTER,
-        shared.PARTICIPANT,
-        shared.GAME,
-        shared.GAME_NUMBER,
+        *shared.LEADING,
         Column(
             "seat", "whole", "1 for X or White, 2 for O or Black.", required=True, least=1, most=2
         ),

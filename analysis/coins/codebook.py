@@ -12,12 +12,7 @@ DECISIONS: Final = Codebook(
     "coin_decisions.csv",
     "Placements of the coin game",
     (
-        shared.SESSION,
-        shared.TREATMENT,
-        shared.CLUSTER,
-        shared.PARTICIPANT,
-        shared.GAME,
-        shared.GAME_NUMBER,
+        *shared.LEADING,
         shared.SEAT,
         Column("coins", "label", "The coins in cents, such as 1+5+10+25+100.", required=True),
         Column("rows", "whole", "Rows on a sheet.", required=True, least=1, most=MOST_ROWS),

@@ -21,12 +21,7 @@ DECISIONS: Final = Codebook(
     "decisions.csv",
     "Moves of the race",
     (
-        shared.SESSION,
-        shared.TREATMENT,
-        shared.CLUSTER,
-        shared.PARTICIPANT,
-        shared.GAME,
-        shared.GAME_NUMBER,
+        *shared.LEADING,
         shared.SEAT,
         Column("goal", "whole", "Points that win.", required=True, least=1, most=MOST_GOAL),
         Column(

@@ -1,6 +1,5 @@
 """The coin game in Chromium, from consent to the report."""
 
-import csv
 import json
 from decimal import Decimal
 
@@ -12,6 +11,7 @@ from lab.study.export import export
 from solver.coins.rules import US_COINS, dollars, joined, parse_coins, without
 from tests.solver.coins.brute_force import score_values, win_values
 from tests.support.browser import DESKTOP, PHONE, Subject, play_until
+from tests.support.files import read_rows
 
 OWN = ".sheet.you"
 
@@ -89,8 +89,7 @@ def test_two_people_play_through_a_reload_and_a_kill(own_server, browser, tmp_pa
     assert {key for board in boards for key in board} == {"coins", "moves", "row", "roll", "sheets"}
 
     export([own_server.recorded(code)], tmp_path / "data")
-    with (tmp_path / "data" / "coin_decisions.csv").open(newline="", encoding="utf-8") as file:
-        rows = list(csv.DictReader(file))
+    rows = read_rows(tmp_path / "data" / "coin_decisions.csv")
     assert [(row["participant"], row["roll"], row["coin"]) for row in rows] == shown
     (result,) = analyze_files([tmp_path / "data"], tmp_path / "report").to_dict()["treatments"]
     values = [(score_values(parse_coins(r["free"]), int(r["roll"])), int(r["coin"])) for r in rows]

@@ -1,6 +1,5 @@
 """The three experiments, played to their end in Chromium."""
 
-import csv
 from decimal import Decimal
 
 import pytest
@@ -8,6 +7,7 @@ from playwright.sync_api import expect
 
 from lab.study.export import export
 from tests.support.browser import DESKTOP, PHONE, Subject, play_until
+from tests.support.files import read_rows
 from tests.support.race import race_move
 
 # What a lane shows: its score, and the dice of its latest turn.
@@ -51,6 +51,6 @@ def test_the_export_holds_exactly_the_moves_that_the_pages_showed(
     totals = sorted(subject.finish()[1] for subject in subjects)
     assert totals == [Decimal("5.00")] * (players - 1) + [Decimal("6.00")]
     export([server.recorded(code)], tmp_path)
-    with (tmp_path / "decisions.csv").open(newline="") as file:
-        columns = ("participant", "score", "action", "dice", "faces")
-        assert [tuple(row[name] for name in columns) for row in csv.DictReader(file)] == shown
+    rows = read_rows(tmp_path / "decisions.csv")
+    columns = ("participant", "score", "action", "dice", "faces")
+    assert [tuple(row[name] for name in columns) for row in rows] == shown

@@ -6,7 +6,6 @@ from types import SimpleNamespace
 
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
 
 from analysis import measure_bias, read_log
 from analysis.people import PARTICIPANTS, QUIZ
@@ -14,19 +13,16 @@ from analysis.race.codebook import DECISIONS
 from analysis.race.scoring import DERIVED, SCORED
 from analysis.report import Report, Section, Table
 from analysis.report.files import write_report
-from jrg.cli import build
 from jrg.commands.analyze import show
 from tests.analysis.exported import HOSTILE, export
 from tests.analysis.race.played import play, saved, table
+from tests.support.commands import invoke
 
 ROOT = Path(__file__).parents[2]
 
 
 def analyze(*arguments):
-    result = CliRunner().invoke(build("analyze"), ["analyze", *map(str, arguments)])
-    if result.exception:
-        raise result.exception
-    return result.stdout
+    return invoke("analyze", *arguments)
 
 
 def as_json(*arguments):

@@ -1,16 +1,13 @@
 import json
 
 import pytest
-from typer.testing import CliRunner
 
-from jrg.cli import build
 from solver.errors import InputError
-from tests.support.commands import jrg_json
+from tests.support.commands import invoke, jrg_json
 
 
 def bidding(*arguments):
-    command = ["bidding", *map(str, arguments)]
-    return CliRunner().invoke(build("bidding"), command, catch_exceptions=False).stdout
+    return invoke("bidding", *arguments)
 
 
 def result(*arguments):

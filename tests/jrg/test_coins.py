@@ -2,17 +2,15 @@ import json
 from fractions import Fraction
 
 import pytest
-from typer.testing import CliRunner
 
-from jrg.cli import build
 from solver.errors import InputError
+from tests.support.commands import invoke
 
 BEHIND = "--rows 1 --roll 5 --free 1,5,10,100 --rival-free 1,5,10 --lead -550"
 
 
 def coins(arguments):
-    arguments = ["coins", *arguments.split()]
-    return CliRunner().invoke(build("coins"), arguments, catch_exceptions=False).stdout
+    return invoke("coins", *arguments.split())
 
 
 def test_the_solution():

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
 
 from analysis.package.anonymous import anonymise
 from analysis.package.build import build_package
@@ -15,10 +14,10 @@ from analysis.package.reproduce import differences
 from analysis.pipeline import analyze_files
 from analysis.race.codebook import DECISIONS
 from analysis.sources import read_sources
-from jrg.cli import build
 from solver.errors import InputError
 from tests.analysis.exported import PRIVATE, export
 from tests.analysis.race.played import play, saved
+from tests.support.commands import invoke
 
 FORMULA = "loss ~ survey_age"
 
@@ -31,9 +30,8 @@ def study(tmp_path_factory):
 @pytest.fixture(scope="module")
 def package(study):
     archive, elsewhere = study.parent / "deposit.zip", study.parent / "ailleurs é"
-    arguments = ["package", str(study), "--out", str(archive), "--formula", FORMULA, "--json"]
-    result = CliRunner().invoke(build("package"), arguments, catch_exceptions=False)
-    assert json.loads(result.stdout)["withheld"] == ["ip_address", "survey_comment", "time"]
+    result = invoke("package", study, "--out", archive, "--formula", FORMULA, "--json")
+    assert json.loads(result)["withheld"] == ["ip_address", "survey_comment", "time"]
     shutil.unpack_archive(archive, elsewhere)
     return elsewhere / "deposit"
 

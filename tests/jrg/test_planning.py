@@ -5,24 +5,16 @@ import shlex
 
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
 
 from analysis import measure_bias, read_log
-from jrg.cli import build
 from solver.errors import InputError
+from tests.support.commands import invoke
 
 
 @pytest.fixture
 def jrg(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-    def run(line):
-        words = shlex.split(line)
-        result = CliRunner().invoke(build(words[0]), words, catch_exceptions=False)
-        assert result.exit_code == 0, result.output
-        return result.stdout
-
-    return run
+    return lambda line: invoke(*shlex.split(line))
 
 
 def test_a_simulated_log_passes_the_audit_and_shows_the_bias_put_into_it(jrg):

@@ -2,7 +2,17 @@ import json
 import sys
 from unittest.mock import patch
 
-from jrg.cli import main
+from typer.testing import CliRunner
+
+from jrg.cli import build, main
+
+
+def invoke(command, *arguments):
+    """A command's standard output. Its errors are raised, and not turned into messages."""
+    words = [command, *map(str, arguments)]
+    result = CliRunner().invoke(build(command), words, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
 
 
 def jrg(capsys, *arguments):
