@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, Self
 import sqlalchemy as sa
 from sqlalchemy.engine import Connection
 from sqlalchemy.exc import ArgumentError, SQLAlchemyError
-from sqlalchemy.pool import StaticPool
+from sqlalchemy.pool import QueuePool
 
 from solver.errors import InputError, JrgError
 
@@ -121,7 +121,10 @@ class Store:
     def _make_engine(self, url: Any) -> Any:
         if url.get_backend_name() == "sqlite":
             options = {"check_same_thread": False, "timeout": 1}
-            return sa.create_engine(url, poolclass=StaticPool, connect_args=options)
+            # StaticPool would leave its connection open after dispose().
+            return sa.create_engine(
+                url, poolclass=QueuePool, pool_size=1, max_overflow=0, connect_args=options
+            )
         # Short limits, because the server waits for each write.
         limits = {"connect_timeout": 3, "tcp_user_timeout": 5000, "options": "-c lock_timeout=3000"}
         engine = sa.create_engine(

@@ -27,6 +27,15 @@ def opened(tmp_path, database):
     stores[-1].close()
 
 
+@pytest.mark.parametrize("writer", [True, False])
+def test_closing_lets_go_of_the_file(tmp_path, writer):
+    Store.at(tmp_path, None, writer=True).close()
+    store = Store.at(tmp_path, None, writer=writer)
+    assert (tmp_path / f"{RECORD_FILE}-wal").exists()
+    store.close()
+    assert [path.name for path in tmp_path.iterdir()] == [RECORD_FILE]
+
+
 def test_events_are_stored_all_or_none(opened):
     store = opened()
     store.append(EVENTS[:1])
