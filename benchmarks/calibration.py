@@ -72,6 +72,7 @@ CASES: Final = (
         ("free roll 0",),
         False,
     ),
+    Case("threshold, sd 4, 5% guessers", replace(DIFFERING, guessers=0.05), has_targets=False),
 )
 
 

@@ -1,6 +1,6 @@
 """A log's choices as the arrays that the models explain."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Final, Self
@@ -91,7 +91,13 @@ class Sample:
         return len(np.unique(self.group[self.turns > 0]))
 
     def interior(self) -> Self:
-        races = (each.where(each.positions.interior[each.position]) for each in self.races)
+        return self._where(lambda each: each.positions.interior[each.position])
+
+    def without(self, subjects: Mask) -> Self:
+        return self._where(lambda each: ~subjects[each.subject])
+
+    def _where(self, keep: Callable[[Choices], Mask]) -> Self:
+        races = (each.where(keep(each)) for each in self.races)
         return replace(self, races=tuple(each for each in races if len(each.at)))
 
 

@@ -66,7 +66,8 @@ def _treatment(arm: _Arm) -> TreatmentInference:
         interior_shortfall=spanning(interior.shortfall),
         interior_bias=spanning(interior.bias),
         interior_share=share,
-        notes=(*_notes_on_groups(sample.groups), *whole.notes),
+        set_aside=whole.set_aside,
+        notes=(*_notes_on_groups(sample.groups), *_notes_on_strays(whole.set_aside), *whole.notes),
     )
 
 
@@ -95,6 +96,14 @@ def _notes_on_groups(groups: int) -> Iterator[str]:
         yield (
             f"Only {groups} independent groups: the verdict's error rates were measured with "
             f"{CALIBRATED_GROUPS} or more, and a bias is easily missed."
+        )
+
+
+def _notes_on_strays(labels: Sequence[str]) -> Iterator[str]:
+    if labels:
+        yield (
+            f"The bias leaves out {len(labels)} of the subjects, who play unlike the rest and "
+            f"whose own bias cannot be measured: {', '.join(labels)}. The shortfall keeps them."
         )
 
 

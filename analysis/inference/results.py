@@ -80,6 +80,8 @@ class TreatmentInference:
     """From the turns in which one can err in both directions."""
     interior_share: float
     """The share of turns with a choice that are interior."""
+    set_aside: tuple[str, ...]
+    """Subjects unlike the rest, whom `bias` and `comparison` leave out and `shortfall` keeps."""
     notes: tuple[str, ...]
 
     @property

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import expit
 
-from analysis.inference.benchmark import Floats
+from analysis.inference.benchmark import Floats, Mask
 from analysis.inference.choices import Sample
 from analysis.inference.hierarchy import CLEAR_GAIN, Hierarchy, Likelihood, fit
-from analysis.inference.intervals import LEVEL, Mean, mean_bias, mean_over_subjects
+from analysis.inference.intervals import FEWEST_GROUPS, LEVEL, Mean, mean_bias, mean_over_subjects
 from analysis.inference.results import Basis, Comparison, Model
 
 Kind = Literal["threshold", "logit", "redrawn"]
@@ -19,11 +19,15 @@ Fits = Mapping[Kind, Hierarchy]
 
 DECISIVE_GAIN: Final = 30.0
 """A lead in log likelihood that decides between models even where few groups leave a test weak."""
+MOST_SET_ASIDE: Final = 0.25
+"""The largest share of a treatment's subjects that its bias may leave out."""
+UNMEASURED: Final = 4.0
+"""A standard error, in points, past which a kind's bias counts as unknown."""
 
 _NO_WINNER: Final = "Neither model fits clearly better, so the interval for bias spans both."
 _TWO_KINDS: Final = (
-    "The subjects are of two kinds: the logit describes about {share:.0%} of them, and the "
-    "threshold the rest. The bias is the mean over both kinds."
+    "Neither model fits everyone: the logit suits about {share:.0%} of the subjects better, and "
+    "the threshold the rest. The bias is the mean over both."
 )
 _REDRAWN: Final = (
     "A threshold whose noise is redrawn at every choice fits better than either model, so the bias "
@@ -41,6 +45,8 @@ class Account(NamedTuple):
     """Any of these may be the true one, and the first is the likeliest."""
     log_likelihoods: Floats
     notes: tuple[str, ...] = ()
+    strays: Mask | None = None
+    """A few subjects unlike the rest, whose own bias cannot be measured."""
 
 
 def compare(fits: Fits, sample: Sample) -> Comparison:
@@ -54,7 +60,7 @@ def compare(fits: Fits, sample: Sample) -> Comparison:
 
 def select(likelihoods: Likelihoods, fits: Fits, sample: Sample) -> Account:
     account = _of_two_models(likelihoods, fits, sample)
-    if "redrawn" not in fits:
+    if "redrawn" not in fits or account.strays is not None:
         return account
     rival = fits["redrawn"]
     lead, mean = rival.log_likelihoods - account.log_likelihoods, mean_bias(rival, sample)
@@ -128,4 +134,13 @@ def _mixture(likelihoods: Likelihoods, fits: Fits, share: float, sample: Sample)
         share**2 * one.least_variance + (1 - share) ** 2 * other.least_variance,
     )
     explained = fits["threshold"].log_likelihoods + _mixed(_logit_lead(fits), share)
-    return Account("mixture", (mean,), explained, (_TWO_KINDS.format(share=share),))
+    rarer, own = (is_logit > 0.5, one) if share < 0.5 else (is_logit < 0.5, other)
+    strays = _strays(rarer & playing, own, sample)
+    return Account("mixture", (mean,), explained, (_TWO_KINDS.format(share=share),), strays)
+
+
+def _strays(members: Mask, bias: Mean, sample: Sample) -> Mask | None:
+    """One person who clicks at random is a kind of their own, with any bias at all."""
+    measured = len(np.unique(sample.group[members])) >= FEWEST_GROUPS and bias.error < UNMEASURED
+    few = np.mean(members | (sample.turns == 0)) <= MOST_SET_ASIDE
+    return members if members.any() and few and not measured else None

@@ -43,6 +43,8 @@ class Finding:
     means: Mapping[Model, Mean] = field(default_factory=dict)
     comparison: Comparison | None = None
     notes: tuple[str, ...] = ()
+    set_aside: tuple[str, ...] = ()
+    """The subjects whom the bias leaves out."""
 
 
 def find(sample: Sample) -> Finding:
@@ -78,7 +80,7 @@ def _zero(sample: Sample) -> Mean:
 def _faultless(sample: Sample, reach: float) -> Finding:
     """No noise to fit. The interval holds every steady shortfall that makes the same choices."""
     mean = replace(_zero(sample), slack=inf if reach == UNBOUNDED else float(reach))
-    notes = ["Every choice agrees with the equilibrium, so there is no noise to fit."]
+    notes = ["Every fitted choice agrees with the equilibrium, so there is no noise to fit."]
     if reach == UNBOUNDED:
         notes.append("The choices bound the bias on one side only, so there is no interval.")
     return Finding((mean,), (mean,), notes=tuple(notes))
@@ -101,13 +103,23 @@ def _fit_both(sample: Sample) -> Finding:
         fits["redrawn"] = fit(likelihoods["redrawn"], playing, fits["threshold"])
     account = _account(likelihoods, fits, sample)
     means = {model: replace(mean_bias(fits[model], sample), slack=slack) for model in MODELS}
-    return Finding(
+    finding = Finding(
         shortfall=(means["threshold"],),
         bias=tuple(replace(mean, slack=slack) for mean in account.bias),
         fits={model: fits[model] for model in MODELS},
         means=means,
         comparison=replace(compare(fits, sample), basis=account.basis),
         notes=(*notes, *account.notes),
+    )
+    if account.strays is None:
+        return finding
+    rest = find(sample.without(account.strays))
+    return replace(
+        finding,
+        bias=rest.bias,
+        comparison=rest.comparison or finding.comparison,
+        notes=tuple(dict.fromkeys((*notes, *rest.notes))),
+        set_aside=tuple(sorted((*map(str, sample.participants[account.strays]), *rest.set_aside))),
     )
 
 
@@ -116,6 +128,8 @@ def _account(likelihoods: Likelihoods, fits: Fits, sample: Sample) -> Account:
     if lapses.are_evident(likelihoods, fits):
         likelihoods, fits = lapses.refit(likelihoods, fits)
     account = select(likelihoods, fits, sample)
+    if account.strays is not None:
+        return account
     if rate := likelihoods["threshold"].lapses:
         account = account._replace(
             basis="lapses", notes=(_LAPSES.format(rate=rate), *account.notes)

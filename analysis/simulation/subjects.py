@@ -34,6 +34,7 @@ _RANGES: Final = {
     "group_spread": (0, 1000),
     "noise_spread": (0, 3),
     "lapses": (0, 1),
+    "guessers": (0, 1),
 }
 
 
@@ -43,9 +44,10 @@ class Traits(NamedTuple):
     bias: Floats
     noisiness: Floats
     """Multiplies the population's noise, and divides its precision."""
+    lapses: Floats
 
     def of(self, subjects: Ints) -> "Traits":
-        return Traits(self.bias[subjects], self.noisiness[subjects])
+        return Traits(*(trait[subjects] for trait in self))
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,8 @@ class Population:
     """The standard deviation between subjects of the logarithm of noise or precision."""
     lapses: float = 0.0
     """The chance that a choice is made at random among the legal moves."""
+    guessers: float = 0.0
+    """The chance that a subject makes every choice at random."""
 
     def __post_init__(self) -> None:
         for name, (least, most) in _RANGES.items():
@@ -93,7 +97,11 @@ class Population:
         """Draws subjects, given the number of each one's matching group."""
         shared = rng.normal(self.bias, self.group_spread, groups.max() + 1)[groups]
         bias = rng.normal(shared, self.bias_spread)
-        return Traits(bias, rng.lognormal(0, self.noise_spread, len(groups)))
+        noisiness = rng.lognormal(0, self.noise_spread, len(groups))
+        lapses = np.full(len(groups), float(self.lapses))
+        if self.guessers:
+            lapses[rng.random(len(groups)) < self.guessers] = 1
+        return Traits(bias, noisiness, lapses)
 
     def plans(self, race: Race, scores: Ints, movers: Traits, rng: Generator) -> Floats:
         """A plan for each of these turns. A threshold's noise is drawn here, once a turn."""
@@ -112,10 +120,11 @@ class Population:
             plans = _aim_at(_benchmark(race, scores) + miss, race)
         else:
             plans = named_strategy("equilibrium", race)(scores)
-        if not self.lapses:
+        if not movers.lapses.any():
             return plans
         moves = race.max_dice if race.method == "commit" else 2
-        return (1 - self.lapses) * plans + self.lapses / moves
+        lapses = movers.lapses[:, None]
+        return np.asarray((1 - lapses) * plans + lapses / moves)
 
     def draw(self, race: Race, rng: Random) -> Player[RaceState]:
         """One subject, who plays a move at a time and is a matching group alone."""

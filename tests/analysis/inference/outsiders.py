@@ -1,6 +1,7 @@
 """Simulated subjects written apart from `analysis.simulation`, who play through the rules."""
 
 from functools import cache
+from itertools import chain, repeat
 from math import exp, floor, log
 from random import Random
 
@@ -72,6 +73,16 @@ def logit(precision):
 
 def either(*kinds):
     return lambda race, chance: chance.choice(kinds)(race, chance)
+
+
+def among(kind, odd, count=1):
+    """The first subject of each of the first `count` pairs is odd."""
+    kinds = chain([odd, kind] * count, repeat(kind))
+    return lambda race, chance: next(kinds)(race, chance)
+
+
+def holding_at(points):
+    return lambda race, chance: lambda scores, total, turn: toward(race, points, total)
 
 
 def lapsing(kind, rate):

@@ -10,7 +10,9 @@ from tests.analysis.inference.outsiders import (
     COMMIT,
     FREE,
     aiming,
+    among,
     either,
+    holding_at,
     lapsing,
     logit,
     played,
@@ -47,7 +49,7 @@ def ours(population, subjects=24, seed=0, **settings):
 )
 def test_noise_of_any_kind_is_recognised_and_is_no_bias(race, kind, basis):
     result = only(played(race, kind))
-    assert result.comparison.basis == basis
+    assert (result.comparison.basis, result.set_aside) == (basis, ())
     assert result.verdict == "none"
     assert result.bias.high - result.bias.low < 5
 
@@ -66,6 +68,31 @@ def test_a_true_bias_is_found_and_sized(race, kind, short):
     result = only(played(race, kind))
     assert result.verdict == ("cautious" if short > 0 else "bold")
     assert result.bias.estimate == pytest.approx(short, abs=0.5)
+
+
+@pytest.mark.parametrize("race", [FREE, COMMIT])
+@pytest.mark.parametrize("count", [1, 2])
+@pytest.mark.parametrize("short", [0, 4])
+@pytest.mark.parametrize("odd", [lapsing(aiming(), 1), holding_at(6)], ids=["guesser", "timid"])
+def test_a_few_odd_subjects_are_named_and_do_not_decide_the_verdict(race, count, short, odd):
+    result = only(played(race, among(aiming(short), odd, count), games=10))
+    assert result.set_aside == ("p0-0", "p1-0")[:count]
+    assert "p0-0" in result.notes[0]
+    assert result.verdict == ("cautious" if short else "none")
+    assert short - 1.5 < result.bias.low < short < result.bias.high < short + 1.5
+    assert result.shortfall == result.fits["threshold"].bias != result.bias
+
+
+def test_many_odd_subjects_are_not_set_aside():
+    result = only(played(FREE, among(aiming(), lapsing(aiming(), 1), 20)))
+    assert (result.set_aside, result.verdict) == ((), "none")
+
+
+def test_simulated_guessers_are_found():
+    log = ours(Population(guessers=0.05), 48, seed=1, games=10)
+    holds = log[log["turn_total"].between(2, 6) & (log["action"] == "hold")]["participant"]
+    guessers = holds.value_counts().loc[lambda counts: counts > 20].index
+    assert set(only(log).set_aside) == set(guessers) != set()
 
 
 def test_noise_alone_gives_the_papers_contrast_in_shortfall_but_not_in_bias():
