@@ -12,7 +12,7 @@ from jrg.race_options import Goal, MaxDice, MethodName, race_of, solve_with_bar
 from solver import Solution
 from solver.errors import InputError
 from solver.race.outlook import check_position
-from solver.race.rules import DEFAULT_MAX_DICE
+from solver.race.rules import BUST, DEFAULT_MAX_DICE
 
 
 def command(
@@ -29,6 +29,8 @@ def command(
     position = _parse(scores)
     race = race_of(len(position), goal, method, max_dice)
     check_position(race, position, turn_total)
+    if turn_total == BUST:
+        raise InputError("The turn total cannot be 1, since a 1 ends the turn.")
     advice = _advice(solve_with_bar(race), position, turn_total)
     if json:
         print_json({**asdict(race), "scores": position, "turn_total": turn_total, **advice})

@@ -120,6 +120,7 @@ def test_surfaces_run_over_the_mover_s_score_and_then_the_rival_s():
         ("advise 41 4.5", "whole numbers"),
         ("advise 41 100", "from 0 to 99"),
         ("advise 41 49 --turn-total 59", "from 0 to 58"),
+        ("advise 41 49 --turn-total 1", "a 1 ends the turn"),
         ("advise 41 49 --turn-total 3 --method commit", "no turn total"),
         ("advise 0 0 0 0 0 0 0", "GB"),
         ("plot hlod --out a.png", "Did you mean 'hold'"),
