@@ -10,7 +10,7 @@ from lab.study.sessions import read_sessions
 
 
 def command(
-    out: Annotated[Path, typer.Option(help="The folder to write to.")],
+    out: Annotated[Path, typer.Option(file_okay=False, help="The folder to write to.")],
     study: StudyOption = DEFAULT_STUDY,
     session: SessionsOption = None,
     demos: Annotated[bool, typer.Option("--demos", help="Include the Demo page's.")] = False,

@@ -11,8 +11,9 @@ from design.games.race import RaceSettings
 from jrg.commands.analyze import show
 from jrg.options import SetOption, changed_settings
 from jrg.output import JsonOption, print_json, progress_bar, stderr
+from jrg.simulated_files import refuse_real_data
 from lab.simulated.pilot import pilot, with_lapses
-from lab.study.export import export
+from lab.study.export import earlier_tables, export
 from solver.rules import Player
 
 _EXPERIMENTS = ["two_players", "three_players", "commit"]
@@ -20,7 +21,9 @@ _LAPSES_OUTSIDE_THE_RACE = 0.2
 
 
 def command(
-    out: Annotated[Path, typer.Option(help="The folder for the export and the report.")],
+    out: Annotated[
+        Path, typer.Option(file_okay=False, help="The folder for the export and the report.")
+    ],
     seed: int = 1,
     shortfall: Annotated[float, typer.Option(help="Points that subjects aim short by.")] = 4.0,
     noise: Annotated[float, typer.Option(help="The aim's standard deviation, in points.")] = 4.0,
@@ -53,6 +56,9 @@ def command(
         return with_lapses(game.computer(model or treatment.computer), treatment, share)
 
     out.mkdir(parents=True, exist_ok=True)
+    earlier = earlier_tables(out)
+    for table in earlier:
+        refuse_real_data(table)
     stderr.print("Solving the games, and starting a private server for simulated subjects.")
     for treatment in (arm for one in designs.values() for arm in one.treatments):
         # A bad option shows now, and the server finds the solutions in the cache.
@@ -61,6 +67,8 @@ def command(
     sizes = {name: _size(one, subjects) for name, one in designs.items()}
     with progress_bar("Simulated subjects are playing") as progress:
         sessions = pilot(sizes, changes, draw, seed, study, progress)
+    for table in earlier:
+        table.unlink(missing_ok=True)
     tables = [path for path in export(sessions, out) if path.suffix == ".csv"]
     analysis = analyze_files(tables, out)
     if as_json:

@@ -33,10 +33,13 @@ def command(
     from analysis.simulation.study import run_study
     from analysis.spreadsheet import write_frame
     from design import load_design
+    from jrg.simulated_files import refuse_real_data
 
     plan = load_design(design, study, changed_settings(settings))
     people = Population(model, 0, noise, precision, bias_spread, group_spread, noise_spread, lapses)
-    _check_out(out)
+    if out.suffix.lower() != ".csv":
+        raise InputError(f"--out must name a .csv file, unlike {out}.")
+    refuse_real_data(out)
     played = run_study(plan, who.with_biases(plan, people, biases), subjects, seed)
     log, cost, everyone = played.log(), played.cost(), subjects * len(plan.treatments)
     out.parent.mkdir(parents=True, exist_ok=True)
@@ -47,11 +50,3 @@ def command(
     else:
         stdout.print(f"Wrote {len(log):,} moves of {everyone:,} simulated subjects to {out}.")
         stdout.print(f"Real subjects would have earned {plan.currency}{cost:,} in all.")
-
-
-def _check_out(out: Path) -> None:
-    """A slip in the name must not replace real decisions with simulated ones."""
-    if out.suffix.lower() != ".csv":
-        raise InputError(f"--out must name a .csv file, unlike {out}.")
-    if out.exists() and out.stat().st_size and b",simulated-" not in out.read_bytes():
-        raise InputError(f"{out} exists, and is not a simulated log. Choose another name.")

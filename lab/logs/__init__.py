@@ -3,6 +3,6 @@
 Each game has a module here, named after it, with its log's `CODEBOOK` and a function `row`.
 """
 
-from lab.logs.tables import Table, decisions, participants, quiz_answers
+from lab.logs.tables import Table, decisions, game_codebooks, participants, quiz_answers
 
-__all__ = ["Table", "decisions", "participants", "quiz_answers"]
+__all__ = ["Table", "decisions", "game_codebooks", "participants", "quiz_answers"]

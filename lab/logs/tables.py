@@ -36,6 +36,10 @@ def decisions(sessions: Sequence[Session], *apps: str) -> Table:
     return _table(log.CODEBOOK, log.CODEBOOK.header(rivals), rows)
 
 
+def game_codebooks() -> list[Codebook]:
+    return [import_module(f"lab.logs.{name}").CODEBOOK for name in GAMES]
+
+
 def participants(sessions: Sequence[Session]) -> Table:
     questions = (SURVEY + q.name for session in sessions for q in session.design.survey)
     rows = (

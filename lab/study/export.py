@@ -4,14 +4,22 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from analysis.people import PARTICIPANTS
 from analysis.spreadsheet import write_csv
 from design.games import GAMES
 from lab import logs
 from lab.logs.tables import iso_time
 from lab.record.session import Session
+from solver.errors import InputError
 
 SESSIONS_FILE = "sessions.json"
 CODEBOOK_FILE = "codebook.md"
+
+
+def earlier_tables(out: Path) -> list[Path]:
+    """The logs, and the table of participants, that this folder holds already."""
+    books = [*logs.game_codebooks(), PARTICIPANTS]
+    return [out / book.file for book in books if (out / book.file).exists()]
 
 
 def export(sessions: Sequence[Session], out: Path) -> list[Path]:
@@ -20,6 +28,11 @@ def export(sessions: Sequence[Session], out: Path) -> list[Path]:
     played = {session.design.treatments[0].game.name for session in sessions} or {"race"}
     tables = [logs.decisions(sessions, *GAMES[name].apps) for name in GAMES if name in played]
     tables += [logs.participants(sessions), logs.quiz_answers(sessions)]
+    for stale in set(earlier_tables(out)) - {out / table.codebook.file for table in tables}:
+        raise InputError(
+            f"{stale} is from another export, and would be analysed with this one. "
+            "Choose another --out, or move that file."
+        )
     for table in tables:
         write_csv(out / table.codebook.file, table.columns, table.rows)
     books = [table.codebook for table in tables]
