@@ -75,10 +75,12 @@ def sample_section(
         "Each move is listed under the first reason that applies.",
         headings=REASONS,
     )
-    return Section("Who and what was counted", [*_attrition_blocks(people), games, moves, *more])
+    return Section(
+        "Who and what was counted", [*_attrition_blocks(log, people), games, moves, *more]
+    )
 
 
-def _attrition_blocks(people: pd.DataFrame | None) -> list[str | Table]:
+def _attrition_blocks(log: pd.DataFrame, people: pd.DataFrame | None) -> list[str | Table]:
     if people is None or (people["treatment"] == "").all():
         return [
             "No table of participants came with this log, so those who left before their first "
@@ -87,7 +89,9 @@ def _attrition_blocks(people: pd.DataFrame | None) -> list[str | Table]:
     table = attrition(people)
     declined = int((people["outcome"] == Outcome.DECLINED).sum())
     unseen = f"Not shown: {count(declined, 'participant')} who declined consent." * bool(declined)
-    note = f"{unseen} {_evenness(table)}"
+    note = f"{unseen} {_evenness(table)}".strip()
+    if absent := len(set(log["session"].unique()) - set(people["session"])):
+        note += f" The table of participants lacks {count(absent, 'session')} of the log."
     title = "Attrition from assignment on"
     return [Table("attrition", title, table, note.strip(), formats={"completion": ".0%"})]
 

@@ -21,6 +21,8 @@ class Column:
     most: int | None = None
     public: bool = True
     """Whether a replication package may hold it."""
+    recomputed: bool = False
+    """The analysis works it out anew, so a cell that cannot be read is as good as empty."""
 
     def matches(self, name: str) -> bool:
         pattern = self.name.replace("#", "[1-9][0-9]{0,3}").replace("*", ".+")

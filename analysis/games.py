@@ -35,6 +35,8 @@ class Findings(Protocol):
 class Game:
     name: str
     codebook: Codebook
+    scored: Codebook
+    """The columns that a formula can use, besides the researcher's own."""
     prepare: Callable[[pd.DataFrame], pd.DataFrame]
     """From typed rows in any order to an audited log in order of play."""
     analyze: Callable[[pd.DataFrame, Options], Findings]

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.games import Findings, Options
+from analysis.games import Findings, Game, Options
+from analysis.regression import columns_in
 from analysis.report import Report
 from analysis.report.files import write_report
-from analysis.sources import Location, read_sources
+from analysis.sources import Location, Sources, read_sources
 
 
 @dataclass(frozen=True)
@@ -46,16 +47,26 @@ def analyze_files(
     formulas: Sequence[str] = (),
     keep_interrupted: bool = False,
 ) -> Analysis:
-    """The formulas apply to the first game."""
+    """A formula applies to each game that has its variables."""
     sources = read_sources(*paths)
     findings = {}
-    for number, game in enumerate(sources.games):
-        options = Options(sources.people(game), keep_interrupted, () if number else tuple(formulas))
+    for game in sources.games:
+        own = tuple(formula for formula in formulas if game in _games_for(formula, sources))
+        options = Options(sources.people(game), keep_interrupted, own)
         findings[game.name] = game.analyze(sources.log(game), options)
     analysis = Analysis(findings)
     if out is not None:
         analysis.write(out)
     return analysis
+
+
+def _games_for(formula: str, sources: Sources) -> list[Game]:
+    """Those with the most of its variables, so that one which no game has is still refused."""
+    known = {}
+    for game in sources.games:
+        columns = {*game.scored.names, *map(str, sources.tables[game.codebook])}
+        known[game] = len(columns_in(formula, list(columns)))
+    return [game for game in known if known[game] == max(known.values())]
 
 
 def plain(value: Any) -> Any:

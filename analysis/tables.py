@@ -96,10 +96,16 @@ def _read(sheet: Sheet, codebook: Codebook) -> pd.DataFrame:
     for position, name in enumerate(names):
         if name and name not in frame:
             column = codebook.find(name)
-            values = cells[position].map(from_text)
+            values = _unescaped(cells[position])
             known = column is not None and not column.name.endswith("*")
             columns[name] = values if known else covariate(values)
     return typed(pd.concat([pd.DataFrame(columns), frame], axis=1), codebook)
+
+
+def _unescaped(cells: pd.Series) -> pd.Series:
+    """Where both =1 and '=1 occur, the apostrophe is no escape, and they are two labels."""
+    plain = cells.map(from_text)
+    return plain if plain.nunique() == cells.nunique() else cells
 
 
 def _name(heading: str, codebook: Codebook) -> str:

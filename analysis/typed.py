@@ -94,7 +94,9 @@ def _column(frame: pd.DataFrame, name: str, column: Column, required: bool) -> p
             if value is None and required:
                 raise ValueError("but every row needs one")
         except ValueError as reason:
-            _refuse_cell(frame, codes == code, f"{name} is {_shown(cell)}", reason)
+            if not column.recomputed:
+                _refuse_cell(frame, codes == code, f"{name} is {_shown(cell)}", reason)
+            value = None
         values.append(column.default if value is None else value)
     if column.kind in ("label", "text", "choice"):
         converted = pd.Series([value or "" for value in values], dtype="str")

@@ -6,11 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.bidding.codebook import DECISIONS
+from analysis.bidding.codebook import DECISIONS, SCORED
 from analysis.bidding.log import prepare
 from analysis.bidding.measures import CONTRASTED, MEANS, BiddingResults, measure_bidding
 from analysis.bidding.report import bidding_report
 from analysis.games import Game, Options
+from analysis.logs import is_simulated
+from analysis.regression import regress
 from analysis.report import Report
 
 
@@ -18,19 +20,22 @@ from analysis.report import Report
 class _Findings:
     results: BiddingResults
     options: Options
+    regressions: dict[str, pd.DataFrame]
 
     def to_dict(self) -> Mapping[str, Any]:
         treatments = _nested(self.results.treatments, MEANS)
         contrasts = _nested(self.results.contrasts, CONTRASTED)
         return {
+            "simulated": is_simulated(self.results.scored),
             "treatments": treatments,
             "contrasts": [
                 {"treatments": [c.pop("first"), c.pop("second")], **c} for c in contrasts
             ],
+            "regressions": self.regressions,
         }
 
     def report(self) -> Report:
-        return bidding_report(self.results, self.options)
+        return bidding_report(self.results, self.options, self.regressions)
 
 
 def _nested(table: pd.DataFrame, means: tuple[str, ...]) -> list[dict[Any, Any]]:
@@ -43,7 +48,9 @@ def _nested(table: pd.DataFrame, means: tuple[str, ...]) -> list[dict[Any, Any]]
 
 
 def _analyze(log: pd.DataFrame, options: Options) -> _Findings:
-    return _Findings(measure_bidding(log, options.keep_interrupted), options)
+    results = measure_bidding(log, options.keep_interrupted)
+    fits = {formula: regress(results.counted, formula) for formula in options.formulas}
+    return _Findings(results, options, fits)
 
 
-GAME = Game("bidding", DECISIONS, prepare, _analyze)
+GAME = Game("bidding", DECISIONS, SCORED, prepare, _analyze)

@@ -12,7 +12,7 @@ from analysis.bidding.codebook import SCORED
 from analysis.bidding.measures import CONTRASTED, MEANS, BiddingResults
 from analysis.games import Options
 from analysis.logs import is_simulated
-from analysis.regression import regress, regression_table
+from analysis.regression import regression_table
 from analysis.report import Dataset, Report, Section, Table
 from analysis.report.document import shown
 from analysis.rows import count
@@ -43,12 +43,14 @@ _BENCHMARKS = {
 }
 
 
-def bidding_report(results: BiddingResults, options: Options) -> Report:
+def bidding_report(
+    results: BiddingResults, options: Options, regressions: dict[str, pd.DataFrame]
+) -> Report:
     scored = results.scored
     rows = results.treatments.to_dict("records")
     sections = _evidence(results) if rows else []
-    if fits := [(formula, regress(results.counted, formula)) for formula in options.formulas]:
-        tables = [regression_table(number, *fit) for number, fit in enumerate(fits, 1)]
+    if regressions:
+        tables = [regression_table(n, *fit) for n, fit in enumerate(regressions.items(), 1)]
         sections.append(Section("Regressions", tables))
     return Report(
         "Bidding games",

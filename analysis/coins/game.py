@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis import logs
 from analysis.coins import measures
-from analysis.coins.codebook import DECISIONS
+from analysis.coins.codebook import DECISIONS, SCORED
 from analysis.coins.log import prepare
 from analysis.coins.scoring import score_choices
 from analysis.games import Game, Options
@@ -65,4 +65,4 @@ def measure(log: pd.DataFrame, options: Options) -> CoinFindings:
     )
 
 
-GAME = Game("coins", DECISIONS, prepare, measure)
+GAME = Game("coins", DECISIONS, SCORED, prepare, measure)

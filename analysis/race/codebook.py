@@ -1,5 +1,6 @@
 """The columns of the race's decision log, and the limits on what it may hold."""
 
+from dataclasses import replace
 from typing import Final
 
 from analysis import codebook as shared
@@ -22,7 +23,7 @@ DECISIONS: Final = Codebook(
     "Moves of the race",
     (
         *shared.LEADING,
-        shared.SEAT,
+        replace(shared.SEAT, recomputed=True),
         Column("goal", "whole", "Points that win.", required=True, least=1, most=MOST_GOAL),
         Column(
             "turn",

@@ -6,6 +6,7 @@ from analysis.games import Findings, Game, Options
 from analysis.race.audit import audit
 from analysis.race.codebook import DECISIONS
 from analysis.race.log import normalise
+from analysis.race.scoring import SCORED
 
 
 def prepare(frame: pd.DataFrame) -> pd.DataFrame:
@@ -20,4 +21,4 @@ def _analyze(log: pd.DataFrame, options: Options) -> Findings:
     return measure(log, options)
 
 
-GAME = Game("race", DECISIONS, prepare, _analyze)
+GAME = Game("race", DECISIONS, SCORED, prepare, _analyze)

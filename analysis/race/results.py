@@ -200,6 +200,7 @@ def _treatment(result: TreatmentInference, counts: dict[str, Any]) -> dict[str, 
         "verdict": result.verdict,
         "models": _fits(result),
         "comparison": result.comparison and vars(result.comparison),
+        "set_aside": result.set_aside,
         "notes": result.notes,
     }
 

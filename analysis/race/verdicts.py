@@ -5,8 +5,10 @@ from collections.abc import Iterator
 import pandas as pd
 
 from analysis.inference import Contrast, Estimate, Inference, TreatmentInference
+from analysis.inference.estimation import CALIBRATED_GROUPS
 from analysis.inference.intervals import FEWEST_GROUPS
 from analysis.report.document import shown
+from analysis.rows import count
 
 MOST_CONTRASTS = 6
 """More than this are counted, not spelled out."""
@@ -67,15 +69,28 @@ def _treatment(result: TreatmentInference) -> str:
         reasons = result.notes[:1] if result.groups < FEWEST_GROUPS else result.notes
         return " ".join([f"{name}, there is no verdict.", *reasons])
     if result.verdict == "cautious":
-        return f"{name}, subjects are cautious: noise aside, they stop short by {_points(bias)}."
-    if result.verdict == "bold":
-        return f"{name}, subjects are bold: noise aside, they go too far by {_points(bias, -1)}."
-    text = f"{name}, no bias shows once noise is allowed for: the estimate is {_points(bias)}."
-    if result.shortfall.sign:
-        text += (
-            f" Noise alone can explain the shortfall of {shown(result.shortfall.estimate, '.1f')}."
-        )
-    return text
+        text = f"subjects are cautious: noise aside, they stop short by {_points(bias)}"
+    elif result.verdict == "bold":
+        text = f"subjects are bold: noise aside, they go too far by {_points(bias, -1)}"
+    else:
+        text = f"no bias shows once noise is allowed for: the estimate is {_points(bias)}"
+    return " ".join([f"{name}, {text}.", *_caveats(result)])
+
+
+def _caveats(result: TreatmentInference) -> Iterator[str]:
+    bias, shortfall = result.bias, result.shortfall
+    size = f"the shortfall of {shown(shortfall.estimate, '.1f')}"
+    if shortfall.sign and not bias.sign:
+        if bias.low <= shortfall.estimate <= bias.high:
+            yield f"The data cannot tell whether {size} is bias or noise."
+        else:
+            yield f"Noise explains part of {size}, and could explain it all."
+    elif shortfall.sign * bias.sign < 0:
+        yield f"Yet {size} points the other way, so this rests on the model: see its fit."
+    if result.set_aside:
+        yield f"This leaves out {count(len(result.set_aside), 'subject')} unlike the rest."
+    if result.groups < CALIBRATED_GROUPS:
+        yield f"With only {result.groups} independent groups, the error rates are unmeasured."
 
 
 def _contrast(result: Contrast) -> str:

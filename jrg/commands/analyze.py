@@ -41,7 +41,8 @@ KeepInterrupted = Annotated[
 def command(
     files: Files,
     out: Annotated[
-        Path | None, typer.Option(help="A folder for the report, tables, figures and data.")
+        Path | None,
+        typer.Option(file_okay=False, help="A folder for the report, tables, figures and data."),
     ] = None,
     formulas: Formulas = None,
     keep_interrupted: KeepInterrupted = False,

@@ -190,3 +190,15 @@ def test_what_the_server_imports_is_light():
         "sys.exit(any(m in sys.modules for m in ('pandas', 'matplotlib', 'statsmodels')))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_label_with_its_own_apostrophe_stays_apart(tmp_path):
+    (tmp_path / "log.csv").write_text(EXAMPLE.replace("s0", "=1").replace("s1", "'=1"))
+    assert set(read_log(tmp_path / "log.csv")["participant"]) == {"=1", "'=1"}
+
+
+def test_a_lab_s_own_seat_labels_do_not_stop_a_race(tmp_path):
+    log = read_log(
+        saved(table().assign(Seat=["A1", "A1", "A1", "0.5", "A1"]), tmp_path / "log.csv")
+    )
+    assert log["seat"].tolist() == [1, 1, 1, 2, 1]

@@ -9,14 +9,18 @@ import pytest
 
 from analysis import measure_bias, read_log
 from analysis.people import PARTICIPANTS, QUIZ
+from analysis.pipeline import analyze_files
 from analysis.race.codebook import DECISIONS
 from analysis.race.scoring import DERIVED, SCORED
 from analysis.report import Report, Section, Table
 from analysis.report.files import write_report
 from jrg.commands.analyze import show
+from solver.coins.rules import CoinGame
+from solver.errors import InputError
+from tests.analysis.coins.logs import noisy, simulated_log
 from tests.analysis.exported import HOSTILE, export
 from tests.analysis.race.played import play, saved, table
-from tests.support.commands import invoke
+from tests.support.commands import invoke, jrg
 
 ROOT = Path(__file__).parents[2]
 
@@ -74,6 +78,36 @@ def test_attrition_exclusions_and_the_result_without_them(result, study):
 def test_a_formula_can_use_the_survey(result):
     terms = result["regressions"][0]["terms"]
     assert [term["term"] for term in terms] == ["Intercept", "survey_age"]
+
+
+def test_a_formula_goes_to_each_game_that_has_its_variables(tmp_path):
+    game = CoinGame(coins=(1, 5, 25), rows=1)
+    coins = saved(simulated_log(game, noisy(game), pay="score"), tmp_path / "coins.csv")
+    logs = saved(play(), tmp_path / "race.csv"), coins
+    of_race, of_coins, shared = "loss ~ lead", "cents_lost ~ roll", "score ~ turn"
+    result = as_json(*logs, *(f"--formula={each}" for each in (of_race, of_coins, shared)))
+    assert [fit["formula"] for fit in result["regressions"]] == [of_race, shared]
+    assert list(result["coins"]["regressions"]) == [of_coins, shared]
+    with pytest.raises(InputError, match="Did you mean 'roll'"):
+        analyze(*logs, "--formula", "cents_lost ~ rol")
+
+
+def test_attrition_says_when_it_lacks_a_session(study, tmp_path):
+    def note(*paths):
+        tables = analyze_files(paths).reports["race"].tables
+        return next(table.note for table in tables if table.name == "attrition")
+
+    other = saved(play(session="another"), tmp_path / "other.csv")
+    assert "lacks 1 session" in note(study, other)
+    assert "lacks" not in note(study)
+
+
+@pytest.mark.parametrize("command", [["analyze", "log.csv"], ["export"], ["pilot"]])
+def test_a_file_is_refused_as_the_folder_to_write_to(command, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    saved(table(), tmp_path / "log.csv")
+    status, _, error = jrg(capsys, *command, "--out", "log.csv")
+    assert (status, "is a file" in error) == (2, True)
 
 
 def test_the_page_stands_alone_and_shows_labels_as_text(result, out, browser):
