@@ -183,7 +183,8 @@ class Store:
     @contextmanager
     def _transaction(self) -> Iterator[Connection]:
         try:
-            with self._engine.begin() as connection:
+            # engine.begin() would keep the pool's only connection if the commit failed.
+            with self._engine.connect() as connection, connection.begin():
                 yield connection
         except SQLAlchemyError as error:
             cause = str(getattr(error, "orig", None) or error).strip()

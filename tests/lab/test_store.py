@@ -44,6 +44,29 @@ def test_events_are_stored_all_or_none(opened):
     assert opened(writer=False).events("s") == EVENTS[:1]
 
 
+@pytest.mark.parametrize(
+    "failing", [["do_commit"], ["do_execute"], ["do_execute", "do_rollback"]], ids="+".join
+)
+def test_a_failed_write_gives_its_connection_back(opened, monkeypatch, failing):
+    store = opened()
+    dialect = store._engine.dialect
+
+    def fail(*_):
+        raise dialect.dbapi.OperationalError("disk full")
+
+    with monkeypatch.context() as outage:
+        for step in failing:
+            outage.setattr(dialect, step, fail)
+        with pytest.raises(StoreError) as kept:
+            store.append(EVENTS[:1])
+    # The hall keeps the error, and so whatever its traceback refers to.
+    assert kept.match("disk full")
+    assert store._engine.pool.checkedout() == 0
+    assert store.events("s") == []
+    store.append(EVENTS[:1])
+    assert store.events("s") == EVENTS[:1]
+
+
 def test_a_commit_whose_answer_was_lost_is_not_stored_twice(opened):
     store = opened()
     store.append(EVENTS[:2])
