@@ -89,11 +89,12 @@ def _attrition_blocks(log: pd.DataFrame, people: pd.DataFrame | None) -> list[st
     table = attrition(people)
     declined = int((people["outcome"] == Outcome.DECLINED).sum())
     unseen = f"Not shown: {count(declined, 'participant')} who declined consent." * bool(declined)
-    note = f"{unseen} {_evenness(table)}".strip()
+    lacking = ""
     if absent := len(set(log["session"].unique()) - set(people["session"])):
-        note += f" The table of participants lacks {count(absent, 'session')} of the log."
+        lacking = f"The table of participants lacks {count(absent, 'session')} of the log."
+    note = " ".join(filter(None, [unseen, _evenness(table), lacking]))
     title = "Attrition from assignment on"
-    return [Table("attrition", title, table, note.strip(), formats={"completion": ".0%"})]
+    return [Table("attrition", title, table, note, formats={"completion": ".0%"})]
 
 
 def _evenness(table: pd.DataFrame) -> str:

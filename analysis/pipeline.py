@@ -49,9 +49,10 @@ def analyze_files(
 ) -> Analysis:
     """A formula applies to each game that has its variables."""
     sources = read_sources(*paths)
+    games_for = {formula: _games_for(formula, sources) for formula in formulas}
     findings = {}
     for game in sources.games:
-        own = tuple(formula for formula in formulas if game in _games_for(formula, sources))
+        own = tuple(formula for formula in formulas if game in games_for[formula])
         options = Options(sources.people(game), keep_interrupted, own)
         findings[game.name] = game.analyze(sources.log(game), options)
     analysis = Analysis(findings)

@@ -6,7 +6,7 @@ A formula that ends in `| participant` gives each participant, or the like, a fi
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -55,12 +55,13 @@ def columns_in(formula: str, columns: Sequence[str]) -> list[str]:
     return [name for name in columns if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", formula)]
 
 
-def regression_table(number: int, formula: str, fit: pd.DataFrame) -> Table:
-    """A researcher's own regression, for a report."""
-    note = f"{fit['n'][0]:,} choices in {fit['clusters'][0]:,} clusters. Least squares."
-    formats = {"estimate": ".4g", "std_error": ".3g", "p_value": "p"}
-    frame = fit.drop(columns=["n", "clusters"])
-    return Table(f"regression_{number}", formula, frame, note, formats, {"p_value": "p"})
+def regression_tables(fits: Mapping[str, pd.DataFrame]) -> Iterator[Table]:
+    """A researcher's own regressions, by formula, for a report."""
+    for number, (formula, fit) in enumerate(fits.items(), 1):
+        note = f"{fit['n'][0]:,} choices in {fit['clusters'][0]:,} clusters. Least squares."
+        formats = {"estimate": ".4g", "std_error": ".3g", "p_value": "p"}
+        frame = fit.drop(columns=["n", "clusters"])
+        yield Table(f"regression_{number}", formula, frame, note, formats, {"p_value": "p"})
 
 
 def _matrices(data: pd.DataFrame, formula: str) -> tuple[pd.Series, pd.DataFrame]:

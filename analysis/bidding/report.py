@@ -12,7 +12,7 @@ from analysis.bidding.codebook import SCORED
 from analysis.bidding.measures import CONTRASTED, MEANS, BiddingResults
 from analysis.games import Options
 from analysis.logs import is_simulated
-from analysis.regression import regression_table
+from analysis.regression import regression_tables
 from analysis.report import Dataset, Report, Section, Table
 from analysis.report.document import shown
 from analysis.rows import count
@@ -50,8 +50,7 @@ def bidding_report(
     rows = results.treatments.to_dict("records")
     sections = _evidence(results) if rows else []
     if regressions:
-        tables = [regression_table(n, *fit) for n, fit in enumerate(regressions.items(), 1)]
-        sections.append(Section("Regressions", tables))
+        sections.append(Section("Regressions", list(regression_tables(regressions))))
     return Report(
         "Bidding games",
         [" ".join(_finding(row)) for row in rows] or ["The log has no choice that counts."],

@@ -11,7 +11,7 @@ from analysis.attrition import sample_section
 from analysis.clustered import Estimate
 from analysis.coins import figures, measures
 from analysis.coins.codebook import SCORED
-from analysis.regression import regression_table
+from analysis.regression import regression_tables
 from analysis.report import Dataset, Report, Section, Table
 from analysis.report.document import shown
 from analysis.rows import count
@@ -102,8 +102,7 @@ def _results(found: "CoinFindings") -> Iterator[Section]:
     trend = part("trend", "Trend", ["learning", "learning_per"], note)
     yield Section("Learning", [figures.learning(choices), trend, by("game_number", "By game")])
     if found.regressions:
-        fits = enumerate(found.regressions.items(), 1)
-        yield Section("Your regressions", [regression_table(n, *fit) for n, fit in fits])
+        yield Section("Your regressions", list(regression_tables(found.regressions)))
 
 
 def _finding(t: Mapping[str, Any]) -> str:

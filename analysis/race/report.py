@@ -14,7 +14,7 @@ from analysis.inference.intervals import ALLOWANCE
 from analysis.race import figures, rivals, sections, verdicts
 from analysis.race.scoring import SCORED
 from analysis.race.sections import Block
-from analysis.regression import regression_table
+from analysis.regression import regression_tables
 from analysis.report import Dataset, Figure, Report, Section, Table
 
 if TYPE_CHECKING:
@@ -42,10 +42,7 @@ def race_report(
         "Differences between subjects": sections.subjects(results.subjects),
         "Against rivals like the subjects": _rivals(results, inference, turns),
         "Decision times": sections.times(choices),
-        "The researcher's regressions": (
-            regression_table(number, *fit)
-            for number, fit in enumerate(results.regressions.items(), 1)
-        ),
+        "The researcher's regressions": regression_tables(results.regressions),
     }
     found = [_section(title, blocks) for title, blocks in evidence.items()] if len(choices) else []
     sample = sample_section(

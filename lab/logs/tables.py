@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from importlib import import_module
+from types import ModuleType
 from typing import Any, NamedTuple
 
 from analysis.codebook import Codebook
@@ -24,7 +25,7 @@ class Table(NamedTuple):
 def decisions(sessions: Sequence[Session], *apps: str) -> Table:
     """The moves made in these apps of one game, a game at a time in the order of play."""
     name = next(name for name, settings in GAMES.items() if apps[0] in settings.apps)
-    log = import_module(f"lab.logs.{name}")
+    log = _log_of(name)
     games = [(s, game) for s in sessions for game in s.games.values() if game.settings.app in apps]
     rivals = max((len(game.seats) - 1 for _, game in games), default=1)
     rows = (
@@ -37,7 +38,7 @@ def decisions(sessions: Sequence[Session], *apps: str) -> Table:
 
 
 def game_codebooks() -> list[Codebook]:
-    return [import_module(f"lab.logs.{name}").CODEBOOK for name in GAMES]
+    return [_log_of(name).CODEBOOK for name in GAMES]
 
 
 def participants(sessions: Sequence[Session]) -> Table:
@@ -64,6 +65,10 @@ def quiz_answers(sessions: Sequence[Session]) -> Table:
 
 def iso_time(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")
+
+
+def _log_of(game: str) -> ModuleType:
+    return import_module(f"lab.logs.{game}")
 
 
 def _table(codebook: Codebook, columns: list[str], rows: Iterator[Mapping[str, Any]]) -> Table:

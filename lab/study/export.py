@@ -28,9 +28,9 @@ def export(sessions: Sequence[Session], out: Path) -> list[Path]:
     played = {session.design.treatments[0].game.name for session in sessions} or {"race"}
     tables = [logs.decisions(sessions, *GAMES[name].apps) for name in GAMES if name in played]
     tables += [logs.participants(sessions), logs.quiz_answers(sessions)]
-    for stale in set(earlier_tables(out)) - {out / table.codebook.file for table in tables}:
+    if stale := set(earlier_tables(out)) - {out / table.codebook.file for table in tables}:
         raise InputError(
-            f"{stale} is from another export, and would be analysed with this one. "
+            f"{min(stale)} is from another export, and would be analysed with this one. "
             "Choose another --out, or move that file."
         )
     for table in tables:
