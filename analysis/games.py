@@ -7,11 +7,15 @@ from typing import Any, Protocol
 
 import pandas as pd
 
-from analysis.codebook import Codebook
+from analysis.logs.codebook import Codebook
 from analysis.report import Report
 
 # Each of these modules defines GAME.
-_MODULES = ("analysis.race.game", "analysis.coins.game", "analysis.bidding.game")
+_MODULES = (
+    "analysis.race.game",
+    "jrg.games.coins.analysis.game",
+    "jrg.games.bidding.analysis.game",
+)
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from analysis.games import Findings, Game, Options
-from analysis.regression import columns_in
+from analysis.logs.sources import Location, Sources, read_sources
 from analysis.report import Report
 from analysis.report.files import write_report
-from analysis.sources import Location, Sources, read_sources
+from analysis.statistics.regression import columns_in
 
 
 @dataclass(frozen=True)

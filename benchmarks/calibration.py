@@ -16,8 +16,8 @@ from typing import Final, NamedTuple
 import pandas as pd
 from joblib import Parallel, delayed
 
-from analysis.simulation import Population
-from analysis.simulation.trials import rates, run_trials
+from analysis.race.simulation import Population
+from analysis.race.simulation.trials import rates, run_trials
 from design import Design
 
 SEED: Final = 20140101

@@ -11,8 +11,8 @@ import tracemalloc
 from collections.abc import Callable
 from functools import partial
 
-from analysis.inference import estimate
-from analysis.simulation import Population, simulate
+from analysis.race.inference import estimate
+from analysis.race.simulation import Population, simulate
 from design import load_design
 
 PEOPLE = Population("logit", bias=4, bias_spread=2, group_spread=2, noise_spread=0.3)

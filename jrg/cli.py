@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from jrg import commands
+from jrg import games
 from solver.errors import JrgError
 
 
@@ -28,9 +28,14 @@ def build(only: str = "") -> typer.Typer:
     """The command line. Naming a command loads that one alone, which starts much faster."""
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_options)
-    names = [module.name for module in iter_modules(commands.__path__)]
-    for name in [only] if only in names else names:
-        module = import_module(f"jrg.commands.{name}")
+    own = [f"jrg.games.{game.name}.commands" for game in iter_modules(games.__path__)]
+    homes = {
+        module.name: package
+        for package in ("jrg.commands", *own)
+        for module in iter_modules(import_module(package).__path__)
+    }
+    for name in [only] if only in homes else sorted(homes):
+        module = import_module(f"{homes[name]}.{name}")
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name)
         else:

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from time import perf_counter
 
+from analysis.logs.sources import read_sources
+from analysis.logs.spreadsheet import write_frame
 from analysis.package import code, documents
 from analysis.package.anonymous import Anonymous, anonymise, read_sessions
 from analysis.package.reproduce import RESULTS, SETTINGS, make_results
-from analysis.regression import columns_in
-from analysis.sources import read_sources
-from analysis.spreadsheet import write_frame
+from analysis.statistics.regression import columns_in
 from solver.errors import InputError
 
 _FORMAT = 1

@@ -10,7 +10,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 _ROOT = Path(__file__).parents[2]
-_PACKAGES = ("analysis", "design", "solver")
+_PACKAGES = ("analysis", "design", "jrg/games", "solver")
 _ONLY_FOR_POWER = {"ray"}
 
 
@@ -18,6 +18,7 @@ def copy_source(folder: Path) -> None:
     for package in _PACKAGES:
         unwanted = shutil.ignore_patterns("__pycache__", ".*")
         shutil.copytree(_ROOT / package, folder / package, ignore=unwanted)
+    (folder / "jrg" / "__init__.py").touch()
     for file in metadata.files("jrg") or ():
         if file.name == "LICENSE":
             shutil.copyfile(str(file.locate()), folder / "LICENSE")
@@ -26,7 +27,7 @@ def copy_source(folder: Path) -> None:
 def pinned_requirements(folder: Path) -> list[str]:
     """The installed version of each library that the source imports, and of all that those need."""
     providers = metadata.packages_distributions()
-    modules = set(_imports(folder)) - {*_PACKAGES, *_ONLY_FOR_POWER}
+    modules = set(_imports(folder)) - {*_PACKAGES, "jrg", "lab", *_ONLY_FOR_POWER}
     waiting = [name for module in modules for name in providers.get(module, ())]
     versions: dict[str, str] = {}
     while waiting:

@@ -11,9 +11,9 @@ from typing import Any
 import pandas as pd
 from mako.template import Template
 
-from analysis.codebook import Codebook, Column, Kind
+from analysis.logs.codebook import Codebook, Column, Kind
+from analysis.logs.people import SURVEY
 from analysis.package.anonymous import Anonymous
-from analysis.people import SURVEY
 from analysis.pipeline import Analysis
 
 

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.logs import codes, first_of, refuse_repeats
-from analysis.order import check_constant
+from analysis.logs.moves import codes, first_of, refuse_repeats
+from analysis.logs.order import check_constant
+from analysis.logs.rows import FILE, LINE, place, refuse
 from analysis.race.codebook import COMMIT
 from analysis.race.log import by_race, points_rolled, rival_columns, scores_of
-from analysis.rows import FILE, LINE, place, refuse
 from solver.race.rules import BUST, HOLD, ROLL, Race
 from solver.rules import SIDES
 

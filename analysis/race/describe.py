@@ -5,11 +5,11 @@ from typing import Final
 import numpy as np
 import pandas as pd
 
-from analysis.clustered import means_by
-from analysis.logs import codes
+from analysis.logs.moves import codes
 from analysis.race.codebook import COMMIT
 from analysis.race.log import by_race, points_rolled
 from analysis.race.scoring import TOLERANCE, batches
+from analysis.statistics.clustered import means_by
 from solver import Race, solve
 from solver.race.rules import BUST, HOLD, ROLL
 from solver.rules import SIDES

@@ -9,9 +9,9 @@ from contextlib import suppress
 
 import pandas as pd
 
-from analysis.inference.benchmark import POINTS_PER_DIE
 from analysis.race.codebook import COMMIT
-from analysis.regression import regress
+from analysis.race.inference.benchmark import POINTS_PER_DIE
+from analysis.statistics.regression import regress
 from solver.errors import InputError
 
 _TERMS = {"game_number": "per_game", "lead_in_tens": "per_lead", "after_bust": "after_bust"}

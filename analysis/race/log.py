@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis import logs, order
+from analysis.logs import moves as logs
+from analysis.logs import order
+from analysis.logs.rows import refuse
+from analysis.logs.typed import typed
 from analysis.race.codebook import COMMIT, DECISIONS, MOST_PLAYERS, MOST_POSITIONS, MOST_RACES
-from analysis.rows import refuse
-from analysis.typed import typed
 from design.games.race import RaceSettings
 from solver.errors import InputError, TooLargeError
 from solver.race.rules import BUST, DEFAULT_MAX_DICE, ROLL, Race

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from analysis import logs
-from analysis.attrition import sample_section
 from analysis.games import Options
-from analysis.inference import Inference
-from analysis.inference.intervals import ALLOWANCE
+from analysis.logs import moves as logs
 from analysis.race import figures, rivals, sections, verdicts
+from analysis.race.inference import Inference
+from analysis.race.inference.intervals import ALLOWANCE
 from analysis.race.scoring import SCORED
 from analysis.race.sections import Block
-from analysis.regression import regression_tables
 from analysis.report import Dataset, Figure, Report, Section, Table
+from analysis.statistics.attrition import sample_section
+from analysis.statistics.regression import regression_tables
 
 if TYPE_CHECKING:
     from analysis.race.results import Results

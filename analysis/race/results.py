@@ -8,21 +8,21 @@ from typing import Any
 
 import pandas as pd
 
-from analysis import logs
-from analysis.attrition import attrition, exclusion_counts
 from analysis.games import Options
-from analysis.inference import Contrast, Estimate, Inference, TreatmentInference, estimate
+from analysis.logs import moves as logs
+from analysis.logs.rows import FILE, count
+from analysis.logs.sources import Location
 from analysis.race import describe
 from analysis.race.audit import missing_turns
 from analysis.race.game import prepare
+from analysis.race.inference import Contrast, Estimate, Inference, TreatmentInference, estimate
 from analysis.race.log import exclusions
 from analysis.race.rivals import against_subjects
 from analysis.race.scoring import DERIVED, score
-from analysis.regression import regress
 from analysis.report import Report
 from analysis.report.files import write_report
-from analysis.rows import FILE, count
-from analysis.sources import Location
+from analysis.statistics.attrition import attrition, exclusion_counts
+from analysis.statistics.regression import regress
 from solver.errors import unknown
 
 _ESTIMATES = ("shortfall", "bias", "interior_shortfall", "interior_bias")

@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import isotonic_regression
 
-from analysis.inference import Inference, TreatmentInference
-from analysis.inference.benchmark import POINTS_PER_DIE, Ints, Positions, hold_from
 from analysis.race.codebook import COMMIT
+from analysis.race.inference import Inference, TreatmentInference
+from analysis.race.inference.benchmark import POINTS_PER_DIE, Ints, Positions, hold_from
 from analysis.race.log import by_race, scores_of
 from solver import Race, solve
 from solver.race.dice import Floats

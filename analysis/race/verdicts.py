@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from analysis.inference import Contrast, Estimate, Inference, TreatmentInference
-from analysis.inference.estimation import CALIBRATED_GROUPS
-from analysis.inference.intervals import FEWEST_GROUPS
+from analysis.logs.rows import count
+from analysis.race.inference import Contrast, Estimate, Inference, TreatmentInference
+from analysis.race.inference.estimation import CALIBRATED_GROUPS
+from analysis.race.inference.intervals import FEWEST_GROUPS
 from analysis.report.document import shown
-from analysis.rows import count
 
 MOST_CONTRASTS = 6
 """More than this are counted, not spelled out."""

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from analysis.logs.spreadsheet import write_frame
 from analysis.report import plots
 from analysis.report.datasets import write_dataset
 from analysis.report.document import SIMULATED, Figure, Report
 from analysis.report.latex import latex
-from analysis.spreadsheet import write_frame
 
 PAGE = "report.html"
 _MANIFEST = ".written"

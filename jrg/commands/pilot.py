@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from analysis.pipeline import analyze_files
-from analysis.simulation import Population
+from analysis.race.simulation import Population
 from design import Design, Treatment, load_design
 from design.games.race import RaceSettings
 from jrg.commands.analyze import show

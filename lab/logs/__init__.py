@@ -1,7 +1,4 @@
-"""The research tables, rebuilt from the record. They hold no seat label and no platform id.
-
-Each game has a module here, named after it, with its log's `CODEBOOK` and a function `row`.
-"""
+"""The research tables, rebuilt from the record. They hold no seat label and no platform id."""
 
 from lab.logs.tables import Table, decisions, game_codebooks, participants, quiz_answers
 

@@ -6,8 +6,8 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from analysis.codebook import Codebook
-from analysis.people import PARTICIPANTS, QUIZ, SURVEY
+from analysis.logs.codebook import Codebook
+from analysis.logs.people import PARTICIPANTS, QUIZ, SURVEY
 from design import pay
 from design.games import GAMES
 from lab.record.game import Game, Step
@@ -68,7 +68,7 @@ def iso_time(seconds: float) -> str:
 
 
 def _log_of(game: str) -> ModuleType:
-    return import_module(f"lab.logs.{game}")
+    return import_module(f"jrg.games.{game}.log_rows")
 
 
 def _table(codebook: Codebook, columns: list[str], rows: Iterator[Mapping[str, Any]]) -> Table:

@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from analysis.people import PARTICIPANTS
-from analysis.spreadsheet import write_csv
+from analysis.logs.people import PARTICIPANTS
+from analysis.logs.spreadsheet import write_csv
 from design.games import GAMES
 from lab import logs
 from lab.logs.tables import iso_time

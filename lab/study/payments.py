@@ -11,7 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from analysis.spreadsheet import write_csv
+from analysis.logs.spreadsheet import write_csv
 from design import pay
 from design.outcome import Outcome
 from lab.logs.tables import iso_time

@@ -31,7 +31,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
 from starlette.responses import RedirectResponse, Response
 
-from analysis.spreadsheet import as_text
+from analysis.logs.spreadsheet import as_text
 
 _LAB = Path(__file__).parent.parent
 

@@ -4,7 +4,7 @@ import json
 
 import pandas as pd
 
-from analysis.spreadsheet import write_frame
+from analysis.logs.spreadsheet import write_frame
 from design.configs import load_design
 from tests.analysis.race.played import COMMIT, play
 

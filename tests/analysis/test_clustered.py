@@ -4,9 +4,9 @@ import pytest
 import statsmodels.formula.api as smf
 from scipy import stats
 
-from analysis.attrition import attrition
-from analysis.clustered import clustered_difference, clustered_mean
-from analysis.regression import regress
+from analysis.statistics.attrition import attrition
+from analysis.statistics.clustered import clustered_difference, clustered_mean
+from analysis.statistics.regression import regress
 from solver.errors import InputError
 
 RNG = np.random.default_rng(0)

@@ -11,8 +11,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis import read_log, sheets
-from analysis.spreadsheet import as_text, from_text, write_csv
+from analysis import read_log
+from analysis.logs import sheets
+from analysis.logs.spreadsheet import as_text, from_text, write_csv
 from solver.errors import InputError, TooLargeError
 from tests.analysis.race.played import COMMIT, EXAMPLE, content, play, saved, table
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from analysis import measure_bias, read_log
-from analysis.people import PARTICIPANTS, QUIZ
+from analysis.logs.people import PARTICIPANTS, QUIZ
 from analysis.pipeline import analyze_files
 from analysis.race.codebook import DECISIONS
 from analysis.race.scoring import DERIVED, SCORED

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from analysis import read_log
-from analysis.codebook import Codebook
-from analysis.coins.codebook import DECISIONS, SCORES
+from analysis.logs.codebook import Codebook
 from design import load_design
+from jrg.games.coins.analysis.codebook import DECISIONS, SCORES
 from lab.study.folder import make_study
 from lab.texts import resolve
 

@@ -8,12 +8,12 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from analysis.logs.sources import read_sources
 from analysis.package.anonymous import anonymise
 from analysis.package.build import build_package
 from analysis.package.reproduce import differences
 from analysis.pipeline import analyze_files
 from analysis.race.codebook import DECISIONS
-from analysis.sources import read_sources
 from solver.errors import InputError
 from tests.analysis.exported import PRIVATE, export
 from tests.analysis.race.played import play, saved

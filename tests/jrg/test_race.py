@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from matplotlib.image import imread
 
-from analysis.surfaces import best_moves
+from analysis.race.surfaces import best_moves
 from jrg.cli import main
 from solver import Race, solve
 

@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from analysis.bidding.log import prepare
-from analysis.bidding.scoring import score
+from jrg.games.bidding.analysis.log import prepare
+from jrg.games.bidding.analysis.scoring import score
 from solver.errors import InputError
 from tests.analysis.bidding.played import scripted, simulated
 

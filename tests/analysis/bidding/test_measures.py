@@ -4,10 +4,10 @@ from functools import partial
 import pandas as pd
 import pytest
 
-from analysis.bidding.log import prepare
-from analysis.bidding.measures import measure_bidding
-from analysis.bidding.scoring import score
 from analysis.pipeline import analyze_files
+from jrg.games.bidding.analysis.log import prepare
+from jrg.games.bidding.analysis.measures import measure_bidding
+from jrg.games.bidding.analysis.scoring import score
 from solver.bidding.players import Computer
 from tests.analysis.bidding.played import SimulatedBidder, scripted, simulated
 

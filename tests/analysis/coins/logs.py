@@ -4,7 +4,7 @@ from random import Random
 
 import pandas as pd
 
-from analysis.coins.codebook import describe_position
+from jrg.games.coins.analysis.codebook import describe_position
 from solver.coins.rules import CoinGame, joined
 from solver.coins.strategies import computer_player
 from solver.rules import CHANCE

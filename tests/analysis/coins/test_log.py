@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from analysis import read_log
-from analysis.coins.log import prepare
+from jrg.games.coins.analysis.log import prepare
 from solver.errors import InputError, TooLargeError
 
 GAME = """participant,game,coins,rows,players,turn,roll,coin

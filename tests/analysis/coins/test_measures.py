@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.coins.game import measure
-from analysis.coins.log import prepare
 from analysis.games import Options
 from analysis.pipeline import analyze_files
+from jrg.games.coins.analysis.game import measure
+from jrg.games.coins.analysis.log import prepare
 from solver.coins.expected import expected_score
 from solver.coins.rules import US_COINS, CoinGame
 from solver.coins.strategies import computer_player

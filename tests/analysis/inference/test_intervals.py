@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from scipy.stats import ttest_1samp, ttest_ind
 
-from analysis.inference.choices import Sample
-from analysis.inference.intervals import ALLOWANCE, mean_over_subjects, spanning
+from analysis.race.inference.choices import Sample
+from analysis.race.inference.intervals import ALLOWANCE, mean_over_subjects, spanning
 
 
 def mean_of(values, first_group=0):

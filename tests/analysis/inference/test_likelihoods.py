@@ -5,9 +5,9 @@ import pytest
 from scipy.special import expit, softmax
 from scipy.stats import multivariate_normal, norm
 
-from analysis.inference import logit, threshold
-from analysis.inference.choices import samples
-from analysis.inference.hierarchy import Likelihood, fit
+from analysis.race.inference import logit, threshold
+from analysis.race.inference.choices import samples
+from analysis.race.inference.hierarchy import Likelihood, fit
 from tests.analysis.inference.outsiders import COMMIT, FREE, aiming, best_points, played, values
 
 BIAS, NOISE, PRECISION = 1.3, 5.0, 120.0

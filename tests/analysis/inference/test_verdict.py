@@ -3,8 +3,8 @@ from math import isnan
 import pandas as pd
 import pytest
 
-from analysis.inference import estimate
-from analysis.simulation import Population, simulate
+from analysis.race.inference import estimate
+from analysis.race.simulation import Population, simulate
 from design import Design
 from tests.analysis.inference.outsiders import (
     COMMIT,

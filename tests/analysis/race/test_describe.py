@@ -6,7 +6,7 @@ from statsmodels.duration.survfunc import SurvfuncRight
 from analysis import measure_bias
 from analysis.race import describe
 from analysis.race.learning import standard_regressions
-from analysis.simulation import Population, simulate
+from analysis.race.simulation import Population, simulate
 from design.configs import load_design
 from solver import Race, solve
 from solver.race.profiles import best_response, win_probabilities

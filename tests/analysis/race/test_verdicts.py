@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from analysis.inference import Estimate, TreatmentInference
+from analysis.race.inference import Estimate, TreatmentInference
 from analysis.race.verdicts import findings
 
 CLEAR, NIL, WIDE, BOLD = (

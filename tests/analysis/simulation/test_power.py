@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from analysis import measure_bias
-from analysis.simulation import Population, Power, power, simulate
-from analysis.simulation.trials import rates, run_trials
+from analysis.race.simulation import Population, Power, power, simulate
+from analysis.race.simulation.trials import rates, run_trials
 from benchmarks import calibration
 from design import load_design
 from solver.errors import InputError

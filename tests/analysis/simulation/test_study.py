@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.inference import estimate
-from analysis.simulation import Population, simulate
-from analysis.simulation.study import run_study
+from analysis.race.inference import estimate
+from analysis.race.simulation import Population, simulate
+from analysis.race.simulation.study import run_study
 from design import Design, load_design
 from solver import Race, solve
 from solver.errors import InputError

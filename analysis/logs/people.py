@@ -1,0 +1,49 @@
+"""The columns of an export's tables about people."""
+
+from typing import Final
+
+from analysis.logs.codebook import PARTICIPANT, PEOPLE, SESSION, Codebook, Column
+from design.outcome import Outcome
+
+SURVEY: Final = "survey_"
+
+PARTICIPANTS: Final = Codebook(
+    "participants.csv",
+    "Everyone who answered the consent page",
+    (
+        SESSION,
+        PARTICIPANT,
+        Column("treatment", "label", "The treatment assigned; empty for those who declined."),
+        Column("cluster", "label", "The matching group; empty for those never matched."),
+        Column("actor", "choice", "Who took part.", default="human", choices=PEOPLE),
+        Column(
+            "outcome",
+            "choice",
+            "How taking part ended.",
+            required=True,
+            choices=tuple(outcome.value for outcome in Outcome),
+        ),
+        Column("quiz_tries", "whole", "Attempts at the quiz."),
+        Column("seconds_waited", "number", "Time spent waiting for partners."),
+        Column("games_played", "whole", "Games finished, outside practice."),
+        Column("games_won", "number", "Games won, outside practice."),
+        Column("timeouts", "whole", "Moves lost to the clock."),
+        Column("earnings", "number", "Total pay, in the design's currency."),
+        Column(
+            f"{SURVEY}*", "text", "The answer to the survey question of that name.", public=False
+        ),
+    ),
+)
+
+QUIZ: Final = Codebook(
+    "quiz.csv",
+    "Answers to the comprehension quiz",
+    (
+        SESSION,
+        PARTICIPANT,
+        Column("attempt", "whole", "The person's nth attempt, from 1.", required=True),
+        Column("question", "label", "The question.", required=True),
+        Column("answer", "label", "The answer given."),
+        Column("correct", "flag", "1 if the answer was right.", required=True),
+    ),
+)

@@ -1,0 +1,158 @@
+"""The cells of CSV files and workbooks, as text, with the line that each row is on."""
+
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import charset_normalizer
+import numpy as np
+import pandas as pd
+from python_calamine import CalamineError, CalamineWorkbook
+
+from analysis.logs.typed import text_of
+from solver.errors import InputError, TooLargeError
+
+MOST_BYTES = 500 * 10**6
+MOST_ROWS = 3_000_000
+MOST_COLUMNS = 300
+MOST_CELLS = 100_000_000
+_TITLE_LINES = 50
+_SEPARATORS = ",;\t|"
+
+HeaderScore = Callable[[Sequence[str]], int]
+"""How much a row looks like a header."""
+
+
+class Sheet(NamedTuple):
+    name: str
+    header: list[str]
+    body: Callable[[], pd.DataFrame]
+    """Reads the rows below the header. Columns are numbered, and the index holds the lines."""
+
+
+def sheets(path: Path, score: HeaderScore) -> list[Sheet]:
+    """A file's tables. A header is the row near the top that `score` rates highest."""
+    if not path.is_file():
+        raise InputError(f"There is no file {path}.")
+    _check_size(path, "bytes", path.stat().st_size, MOST_BYTES)
+    if path.suffix.lower() == ".xlsx" or zipfile.is_zipfile(path):
+        return list(_workbook(path, score))
+    return [_delimited(path, score)]
+
+
+def _check_size(name: object, unit: str, size: int, most: int) -> None:
+    if size > most:
+        raise TooLargeError(f"{name} has {size:,} {unit}, past the limit of {most:,}.")
+
+
+def _check_shape(name: object, rows: int, columns: int) -> None:
+    _check_size(name, "rows", rows, MOST_ROWS)
+    _check_size(name, "columns", columns, MOST_COLUMNS)
+    _check_size(name, "cells", rows * columns, MOST_CELLS)
+
+
+def _utf8(path: Path) -> bytes:
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    match = charset_normalizer.from_path(path, cp_isolation=encodings, threshold=10).best()
+    if match is None or "\0" in str(match):
+        raise InputError(f"{path} is neither a text file nor an xlsx workbook.")
+    return (
+        str(match).encode().replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    )
+
+
+def _delimited(path: Path, score: HeaderScore) -> Sheet:
+    data = _utf8(path)
+    top = data[:1_000_000].decode(errors="ignore").split("\n")[:_TITLE_LINES]
+    splits = [(line, sep) for line in range(len(top)) for sep in _SEPARATORS]
+    line, separator = max(splits, key=lambda split: score(_cells(top[split[0]], split[1])))
+    header = _cells(top[line], separator)
+    width = max(len(_cells(row, separator)) for row in top[line:])
+
+    def body() -> pd.DataFrame:
+        _check_shape(path, data.count(b"\n"), width)
+        return _parse(path, data, separator, line + 1, width)
+
+    return Sheet(str(path), header, body)
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    line = line[: csv.field_size_limit() - 1]
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+
+
+def _parse(path: Path, data: bytes, separator: str, skip: int, width: int) -> pd.DataFrame:
+    # Blank lines replace those skipped, so that the parser's messages count from the file's top.
+    below = b"".join(data.split(b"\n", skip)[skip:])
+    first = separator.encode() * (width - 1)
+    try:
+        cells = pd.read_csv(
+            io.BytesIO(first + b"\n" * skip + below),
+            sep=separator,
+            header=None,
+            dtype="category",
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+        )
+    except pd.errors.ParserError as error:
+        reason = str(error).split("C error: ")[-1].strip()
+        unclosed = re.fullmatch(r"EOF inside string starting at row (\d+)", reason)
+        reason = f"a quote on line {int(unclosed[1]) + 1} never closes" if unclosed else reason
+        raise InputError(f"{path} cannot be read as a table: {reason}.") from None
+    breaks = sum(_line_breaks(cells[column]) for column in cells)
+    cells.index = np.arange(len(cells)) + 1 + np.cumsum(breaks) - breaks
+    return cells.iloc[skip:]
+
+
+def _line_breaks(cells: pd.Series) -> np.ndarray:
+    breaks = np.array([cell.count("\n") for cell in cells.cat.categories])
+    return np.asarray(breaks[cells.cat.codes])
+
+
+def _workbook(path: Path, score: HeaderScore) -> Iterator[Sheet]:
+    try:
+        _check_workbook(path)
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            grids = {
+                name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                for name in book.sheet_names
+            }
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path} cannot be read as an xlsx workbook: {error}.") from None
+    for name, grid in grids.items():
+        yield _worksheet(f"{path}, sheet {name}" if len(grids) > 1 else str(path), grid, score)
+
+
+def _worksheet(name: str, grid: Sequence[Sequence[object]], score: HeaderScore) -> Sheet:
+    top = [[text_of(cell) for cell in row] for row in grid[:_TITLE_LINES]] or [[]]
+    line = max(range(len(top)), key=lambda line: score(top[line]))
+
+    def body() -> pd.DataFrame:
+        lines = range(line + 2, len(grid) + 1)
+        cells = pd.DataFrame(grid[line + 1 :], lines, range(len(top[line])), dtype=object)
+        return cells.map(text_of).astype("category")
+
+    return Sheet(name, top[line], body)
+
+
+def _check_workbook(path: Path) -> None:
+    """A small workbook can unpack to a vast one, or put one cell a million rows down."""
+    with zipfile.ZipFile(path) as archive:
+        parts = archive.infolist()
+        _check_size(path, "bytes unpacked", sum(part.file_size for part in parts), MOST_BYTES)
+        for part in parts:
+            if "worksheets/" in part.filename:
+                xml = archive.read(part)
+                rows = set(re.findall(rb' r="[A-Z]+([0-9]{1,9})"', xml))
+                letters = set(re.findall(rb' r="([A-Z]{1,9})[0-9]', xml))
+                width = max(map(_column_number, letters), default=0)
+                _check_shape(path, max(map(int, rows), default=0), width)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(letters[::-1]))

@@ -1,0 +1,1 @@
+"""Intervals, tests and regressions that allow for dependence within matching groups."""

@@ -1,0 +1,23 @@
+"""The coin game's own columns in its log."""
+
+from typing import Any
+
+from design.games.coins import CoinSettings
+from jrg.games.coins.analysis.codebook import DECISIONS, describe_position
+from lab.record.game import Step
+from solver.coins.rules import joined
+
+CODEBOOK = DECISIONS
+
+
+def row(settings: CoinSettings, step: Step) -> dict[str, Any]:
+    game = settings.rules
+    return {
+        "coins": joined(game.coins),
+        "rows": game.rows,
+        "players": game.players,
+        "pay": settings.pay,
+        "teaching": int(settings.teaching),
+        **describe_position(game, step.before),
+        "coin": game.coins[step.after.placements[-1].column],
+    }
