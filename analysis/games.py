@@ -7,8 +7,8 @@ from typing import Any, Protocol
 
 import pandas as pd
 
-from analysis.logs.codebook import Codebook
 from analysis.report import Report
+from design.codebook import Codebook
 
 # Each of these modules defines GAME.
 _MODULES = (

@@ -1,12 +1,14 @@
 """What every game's rules provide: a pure state machine, with chance made explicit.
 
 A move is a short text, such as "hold" or "commit 6", so that it can be sent, checked against the
-legal moves and stored as it is. All chance comes from six-sided dice, which the caller rolls.
+legal moves and stored as it is. All chance comes from dice, which the caller throws. A die
+is a list of equally likely faces: 1 to 6, unless the rules have a method `faces(state, move)` that
+lists others.
 """
 
 from collections.abc import Callable, Sequence
 from random import Random
-from typing import Final, Protocol, TypeVar
+from typing import Any, Final, Protocol, TypeVar
 
 State = TypeVar("State")
 
@@ -46,3 +48,9 @@ class Rules(Protocol[State]):
 
     def seen_by(self, state: State, seat: int) -> State:
         """The state without what this seat may not know. Pages and computers get only this."""
+
+
+def faces_of(rules: Rules[Any], state: Any, move: str) -> Sequence[int]:
+    """The faces of the die that this move throws."""
+    own = getattr(rules, "faces", None)
+    return own(state, move) if own else range(1, SIDES + 1)

@@ -9,8 +9,8 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from analysis.logs.codebook import PEOPLE
 from analysis.logs.rows import FILE, LINE, place, refuse
+from design.codebook import PEOPLE
 from solver.errors import TooLargeError
 
 MOST_TREATMENTS: Final = 24

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from analysis.logs.codebook import PARTICIPANT, PEOPLE, SESSION, Codebook, Column
+from design.codebook import PARTICIPANT, PEOPLE, SESSION, Codebook, Column
 from design.outcome import Outcome
 
 SURVEY: Final = "survey_"

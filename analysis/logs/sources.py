@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from analysis.games import Game, games
-from analysis.logs.codebook import Codebook
 from analysis.logs.moves import codes, first_of
 from analysis.logs.people import PARTICIPANTS, QUIZ
 from analysis.logs.rows import FILE, LINE, place, refuse
 from analysis.logs.tables import read_tables
 from analysis.logs.typed import typed
+from design.codebook import Codebook
 from solver.errors import InputError
 
 Location = str | os.PathLike[str]

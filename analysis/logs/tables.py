@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from analysis.logs.codebook import Codebook
 from analysis.logs.rows import FILE, LINE, refuse
 from analysis.logs.sheets import Sheet, sheets
 from analysis.logs.spreadsheet import from_text
 from analysis.logs.typed import covariate, text_of, typed
+from design.codebook import Codebook
 from solver.errors import InputError
 
 # A column that only that one of oTree's own exports has.

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.logs.codebook import Codebook, Column
 from analysis.logs.rows import FILE, LINE, refuse
+from design.codebook import Codebook, Column
 from solver.errors import InputError, TooLargeError
 
 LONGEST_LABEL = 1000

@@ -9,11 +9,11 @@ from typing import Any, Final
 
 import pandas as pd
 
-from analysis.logs.codebook import Codebook
 from analysis.logs.moves import natural_ranks, scopes
 from analysis.logs.people import PARTICIPANTS, QUIZ, SURVEY
 from analysis.logs.rows import FILE, LINE
 from analysis.logs.sources import Sources
+from design.codebook import Codebook
 from solver.errors import InputError, unknown
 
 SESSIONS_FILE: Final = "sessions.json"

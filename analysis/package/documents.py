@@ -11,10 +11,10 @@ from typing import Any
 import pandas as pd
 from mako.template import Template
 
-from analysis.logs.codebook import Codebook, Column, Kind
 from analysis.logs.people import SURVEY
 from analysis.package.anonymous import Anonymous
 from analysis.pipeline import Analysis
+from design.codebook import Codebook, Column, Kind
 
 
 def readme(study: Anonymous, analysis: Analysis, seconds: float) -> str:

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Final
 
-from analysis.logs import codebook as shared
-from analysis.logs.codebook import Codebook, Column
+from design import codebook as shared
+from design.codebook import Codebook, Column
 from solver.race.rules import DEFAULT_MAX_DICE, HOLD, ROLL
 from solver.rules import FORFEIT
 

@@ -6,12 +6,12 @@ from typing import Any, Final
 import numpy as np
 import pandas as pd
 
-from analysis.logs.codebook import Codebook, Column
 from analysis.logs.moves import REASONS, codes
 from analysis.logs.rows import FILE, LINE
 from analysis.race.codebook import COMMIT, DECISIONS
 from analysis.race.inference.benchmark import Positions
 from analysis.race.log import by_race, is_choice, scores_of
+from design.codebook import Codebook, Column
 from solver import Race, Solution, solve
 from solver.race.rules import HOLD, METHODS, ROLL
 

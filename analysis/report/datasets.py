@@ -9,9 +9,9 @@ from textwrap import shorten
 
 import pandas as pd
 
-from analysis.logs.codebook import Codebook
 from analysis.logs.spreadsheet import write_csv, write_frame
 from analysis.report.document import Dataset
+from design.codebook import Codebook
 
 _LONGEST_NAME = 32
 _LONGEST_LABEL = 80

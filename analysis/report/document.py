@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from analysis.logs.codebook import Codebook
+from design.codebook import Codebook
 
 if TYPE_CHECKING:
     import matplotlib.figure

@@ -6,9 +6,9 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from analysis.logs.codebook import Codebook
 from analysis.logs.people import PARTICIPANTS, QUIZ, SURVEY
 from design import pay
+from design.codebook import Codebook
 from design.games import GAMES
 from lab.record.game import Game, Step
 from lab.record.session import Session

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from analysis import read_log
-from analysis.logs.codebook import Codebook
 from design import load_design
+from design.codebook import Codebook
 from jrg.games.coins.analysis.codebook import DECISIONS, SCORES
 from lab.study.folder import make_study
 from lab.texts import resolve

@@ -2,8 +2,8 @@
 
 from typing import Any, Final, get_args
 
-from analysis.logs import codebook as shared
-from analysis.logs.codebook import Codebook, Column
+from design import codebook as shared
+from design.codebook import Codebook, Column
 from design.games.bidding import LARGEST_HEX, MOST_CHIPS, BiddingSettings, BoardName
 from solver.bidding.rules import TURNS, BiddingState, bid_in, name_in
 

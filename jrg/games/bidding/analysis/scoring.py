@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.logs.codebook import PEOPLE
+from design.codebook import PEOPLE
 from jrg.games.bidding.analysis.benchmark import Judgement, judge_for, result_of
 from jrg.games.bidding.analysis.codebook import OVER, SAFE, SCORES, UNDER, WON
 from jrg.games.bidding.analysis.log import exclusions

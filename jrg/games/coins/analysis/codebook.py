@@ -2,8 +2,8 @@
 
 from typing import Any, Final
 
-from analysis.logs import codebook as shared
-from analysis.logs.codebook import Codebook, Column
+from design import codebook as shared
+from design.codebook import Codebook, Column
 from solver.coins.benchmark import PAYS
 from solver.coins.rules import MOST_CENTS, MOST_ROWS, CoinGame, CoinState, joined
 from solver.rules import SIDES

@@ -1,0 +1,3 @@
+"""The released address of `design.codebook`."""
+
+from design.codebook import *  # noqa: F403
