@@ -13,7 +13,7 @@ from analysis.race.inference import Inference
 from analysis.race.inference.intervals import ALLOWANCE
 from analysis.race.scoring import SCORED
 from analysis.race.sections import Block
-from analysis.report import Dataset, Figure, Report, Section, Table
+from analysis.report import Dataset, Report, ReportFigure, ReportTable, Section
 from analysis.statistics.attrition import sample_section
 from analysis.statistics.regression import regression_tables
 
@@ -60,7 +60,9 @@ def race_report(
 
 def _section(title: str, blocks: Iterator[Block]) -> Section:
     """Without the tables and figures for which the log has no data."""
-    kept = [b for b in blocks if b is not None and not (isinstance(b, Table) and b.frame.empty)]
+    kept = [
+        b for b in blocks if b is not None and not (isinstance(b, ReportTable) and b.frame.empty)
+    ]
     return Section(title, kept if any(not isinstance(block, str) for block in kept) else [])
 
 
@@ -88,7 +90,7 @@ def _verdicts(results: "Results", inference: Inference) -> Iterator[Block]:
     )
     names = ("treatment", "subjects", "clusters", "choices", "shortfall", "bias", "verdict")
     table = _with_bounds(results.treatments, *names)
-    yield Table(
+    yield ReportTable(
         "treatments",
         "Shortfall and bias, in points",
         table,
@@ -98,9 +100,9 @@ def _verdicts(results: "Results", inference: Inference) -> Iterator[Block]:
     if table["shortfall"].notna().any():
         title = "Shortfall and bias in each treatment"
         draw = partial(figures.verdicts, table)
-        yield Figure("verdicts", title, draw, "", 1.5 + len(table) / 2, table)
+        yield ReportFigure("verdicts", title, draw, "", 1.5 + len(table) / 2, table)
     names = ("first", "second", "shortfall", "bias", "verdict", "interior_bias", "interior_verdict")
-    yield Table(
+    yield ReportTable(
         "contrasts",
         "Contrasts: the first treatment minus the second",
         _with_bounds(_with_names(results.contrasts), *names),
@@ -127,7 +129,7 @@ def _models(results: "Results", inference: Inference) -> Iterator[Block]:
         "other's noise for a bias, so the verdict rests on the one that fits, or on both where "
         "the data cannot choose."
     )
-    yield Table(
+    yield ReportTable(
         "models",
         "Both models",
         results.models.drop(columns="converged").replace({"model": _MODELS}),
@@ -141,7 +143,7 @@ def _models(results: "Results", inference: Inference) -> Iterator[Block]:
         for each in inference.treatments
         if each.comparison
     )
-    yield Table(
+    yield ReportTable(
         "model_comparison",
         "Which model fits better",
         compared.replace({"better": _MODELS, "basis": _BASES}),
@@ -158,7 +160,7 @@ def _models(results: "Results", inference: Inference) -> Iterator[Block]:
             figures.fit,
             "A model that describes the subjects passes through the dots.",
         )
-    yield Table(
+    yield ReportTable(
         "interior",
         "Shortfall and bias on interior turns",
         _with_bounds(results.treatments, "treatment", "interior_shortfall", "interior_bias").assign(
@@ -187,7 +189,7 @@ def _rivals(results: "Results", inference: Inference, turns: pd.DataFrame) -> It
             f"Not computed for {', '.join(f'“{label}”' for label in left_out)}: it needs "
             f"{rivals.FEWEST_CHOICES} choices, and a race no larger than {rivals.LARGEST}."
         )
-    yield Table(
+    yield ReportTable(
         "rivals",
         "Win probability against rivals who play as the subjects did",
         table,
@@ -207,11 +209,11 @@ def _rivals(results: "Results", inference: Inference, turns: pd.DataFrame) -> It
     yield sections.wins(decisions[decisions["game"].isin(turns["game"].unique())])
 
 
-def _sensitivity(results: "Results", options: Options) -> Iterator[str | Table]:
+def _sensitivity(results: "Results", options: Options) -> Iterator[str | ReportTable]:
     if results.sensitivity.empty:
         yield "No choice fell in an interrupted game, so keeping such games changes nothing."
         return
-    yield Table(
+    yield ReportTable(
         "sensitivity",
         "The result with and without the interrupted games",
         results.sensitivity.drop(columns="contrast"),

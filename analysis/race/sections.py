@@ -7,20 +7,20 @@ import pandas as pd
 
 from analysis.race import describe, figures
 from analysis.race.learning import standard_regressions
-from analysis.report import Figure, Table
+from analysis.report import ReportFigure, ReportTable
 from analysis.report.plots import height_for
 
-Block = str | Table | Figure | None
+Block = str | ReportTable | ReportFigure | None
 
 
 def plotted(
     name: str, title: str, table: pd.DataFrame, draw: Callable[..., None], note: str = ""
-) -> Figure | None:
+) -> ReportFigure | None:
     """A figure with a panel for each treatment, if the table has any."""
     if table.empty:
         return None
     height = height_for(table["treatment"].nunique())
-    return Figure(name, title, partial(draw, table), note, height, table)
+    return ReportFigure(name, title, partial(draw, table), note, height, table)
 
 
 def play(turns: pd.DataFrame, choices: pd.DataFrame, treatments: pd.DataFrame) -> Iterator[Block]:
@@ -54,7 +54,7 @@ def play(turns: pd.DataFrame, choices: pd.DataFrame, treatments: pd.DataFrame) -
         "Means. Below 0 is cautious, and above it bold. A die counts as four points.",
     )
     counts = ["treatment", "choices", "too_cautious", "too_bold", "flagged_choices"]
-    yield Table(
+    yield ReportTable(
         "errors",
         "Errors, and the win probability that a subject loses in a game",
         treatments[counts].merge(describe.losses(choices)),
@@ -82,7 +82,7 @@ def circumstances(choices: pd.DataFrame) -> Iterator[Block]:
         by_game = describe.errors(choices, ["treatment", "game_number"])
         note = "Where the log has no game_number, games go in the order of their labels."
         yield plotted("learning", "Errors over the games", by_game, figures.learning, note)
-    yield Table(
+    yield ReportTable(
         "standard_regressions",
         "What changes with experience, a lead and a bust",
         standard_regressions(choices),
@@ -109,7 +109,7 @@ def subjects(table: pd.DataFrame) -> Iterator[Block]:
     )
     lost = (table["win_probability_lost"] / table["games"]).groupby(table["treatment"])
     spread = {"least": 0, "lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75, "most": 1}
-    yield Table(
+    yield ReportTable(
         "subject_losses",
         "Win probability lost per game, across subjects",
         pd.DataFrame({name: lost.quantile(share) for name, share in spread.items()}).reset_index(),
@@ -117,8 +117,8 @@ def subjects(table: pd.DataFrame) -> Iterator[Block]:
     )
 
 
-def wins(moves: pd.DataFrame) -> Table:
-    return Table(
+def wins(moves: pd.DataFrame) -> ReportTable:
+    return ReportTable(
         "wins_by_seat",
         "Wins by seat, against the equilibrium's prediction",
         describe.wins_by_seat(moves),
@@ -128,8 +128,8 @@ def wins(moves: pd.DataFrame) -> Table:
     )
 
 
-def races(moves: pd.DataFrame) -> Table:
-    return Table(
+def races(moves: pd.DataFrame) -> ReportTable:
+    return ReportTable(
         "races",
         "What was played, and its benchmark",
         describe.races(moves),
@@ -142,4 +142,6 @@ def races(moves: pd.DataFrame) -> Table:
 
 def times(choices: pd.DataFrame) -> Iterator[Block]:
     note = "A row for each kind of move, by whether it was an error."
-    yield Table("decision_times", "Seconds taken to choose", describe.decision_times(choices), note)
+    yield ReportTable(
+        "decision_times", "Seconds taken to choose", describe.decision_times(choices), note
+    )

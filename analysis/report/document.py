@@ -16,7 +16,7 @@ _BOUNDS = ("_low", "_high")
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     name: str
     """The stem of its files."""
     title: str
@@ -51,7 +51,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Figure:
+class ReportFigure:
     name: str
     title: str
     draw: Callable[["matplotlib.figure.Figure"], object]
@@ -65,7 +65,7 @@ class Figure:
 @dataclass(frozen=True)
 class Section:
     title: str
-    blocks: Sequence[str | Table | Figure]
+    blocks: Sequence[str | ReportTable | ReportFigure]
     """A text is a paragraph."""
 
 
@@ -87,14 +87,19 @@ class Report:
     datasets: Sequence[Dataset] = ()
     simulated: bool = False
     warnings: Sequence[str] = ()
+    headline: ReportFigure | None = None
+    """The figure that stands with the findings on the first screen."""
 
     @property
-    def tables(self) -> list[Table]:
-        return [b for section in self.sections for b in section.blocks if isinstance(b, Table)]
+    def tables(self) -> list[ReportTable]:
+        return [
+            b for section in self.sections for b in section.blocks if isinstance(b, ReportTable)
+        ]
 
     @property
-    def figures(self) -> list[Figure]:
-        return [b for section in self.sections for b in section.blocks if isinstance(b, Figure)]
+    def figures(self) -> list[ReportFigure]:
+        blocks = [self.headline, *(b for section in self.sections for b in section.blocks)]
+        return [block for block in blocks if isinstance(block, ReportFigure)]
 
 
 def shown(value: Any, style: str = "") -> str:
@@ -109,3 +114,7 @@ def shown(value: Any, style: str = "") -> str:
         return "<0.001" if value < 0.001 else f"{value:.3f}"
     text = format(value, style or ("," if isinstance(value, int) else ",.2f"))
     return (text.lstrip("+-") if not text.strip("+-0.%") else text).replace("-", "−")
+
+
+Table = ReportTable
+Figure = ReportFigure
