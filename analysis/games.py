@@ -26,6 +26,10 @@ class Options:
     """Whether to count people's moves in games where the clock or a stand-in moved."""
     formulas: tuple[str, ...] = ()
     """The researcher's own regressions."""
+    primary: tuple[str, str] | None = None
+    """The labels of the two treatments in the study's primary contrast."""
+    rules: tuple[Any, ...] = ()
+    """The researcher's own rules of behaviour, to fit beside ours."""
 
 
 class Findings(Protocol):

@@ -97,3 +97,8 @@ STAND_IN: Final = Column(
 PRACTICE: Final = Column("practice", "flag", "1 for a practice move, never counted.", default=0)
 TIME: Final = Column("time", "text", "When the move was made, as ISO 8601 in UTC.", public=False)
 SECONDS: Final = Column("seconds", "number", "How long the mover took to decide.")
+PART: Final = Column(
+    "part", "whole", "The part's place in the person's session, from 1.", default=1, least=1
+)
+TRAILING: Final = (ACTOR, STAND_IN, PRACTICE, TIME, SECONDS, PART)
+"""The columns of every game's log that follow the game's own."""

@@ -6,6 +6,8 @@ from design.codebook import PARTICIPANT, PEOPLE, SESSION, Codebook, Column
 from design.outcome import Outcome
 
 SURVEY: Final = "survey_"
+THEN: Final = " > "
+"""Separates the labels of parts in `order`."""
 
 PARTICIPANTS: Final = Codebook(
     "participants.csv",
@@ -13,7 +15,11 @@ PARTICIPANTS: Final = Codebook(
     (
         SESSION,
         PARTICIPANT,
-        Column("treatment", "label", "The treatment assigned; empty for those who declined."),
+        Column(
+            "treatment",
+            "label",
+            "The treatment assigned, or the first of several parts; empty for those who declined.",
+        ),
         Column("cluster", "label", "The matching group; empty for those never matched."),
         Column("actor", "choice", "Who took part.", default="human", choices=PEOPLE),
         Column(
@@ -29,6 +35,7 @@ PARTICIPANTS: Final = Codebook(
         Column("games_won", "number", "Games won, outside practice."),
         Column("timeouts", "whole", "Moves lost to the clock."),
         Column("earnings", "number", "Total pay, in the design's currency."),
+        Column("order", "label", f"The person's parts in order, separated by `{THEN.strip()}`."),
         Column(
             f"{SURVEY}*", "text", "The answer to the survey question of that name.", public=False
         ),

@@ -8,7 +8,9 @@ from design.codebook import Codebook, Column
 from solver.race.rules import DEFAULT_MAX_DICE, HOLD, ROLL
 from solver.rules import FORFEIT
 
+FREE_ROLL: Final = "free-roll"
 COMMIT: Final = "commit"
+PLAN: Final = "plan"
 
 MOST_GOAL: Final = 1000
 MOST_PLAYERS: Final = 8
@@ -42,7 +44,7 @@ DECISIONS: Final = Codebook(
         Column(
             "turn_total",
             "whole",
-            "Points at stake before this move; 0 for a commitment.",
+            "Points at stake before this move; 0 for a commitment or a plan.",
             required=True,
         ),
         Column(
@@ -50,9 +52,9 @@ DECISIONS: Final = Codebook(
             "choice",
             "The move. A forfeit is a turn lost to the clock.",
             required=True,
-            choices=(ROLL, HOLD, COMMIT, FORFEIT),
+            choices=(ROLL, HOLD, COMMIT, PLAN, FORFEIT),
         ),
-        Column("dice", "whole", "The number of dice committed to; empty for free roll."),
+        Column("dice", "whole", "The number of dice committed to; empty for other methods."),
         Column(
             "max_dice",
             "whole",
@@ -61,11 +63,34 @@ DECISIONS: Final = Codebook(
             least=1,
             most=MOST_DICE,
         ),
-        Column("faces", "label", "The faces that the move rolled, separated by spaces."),
-        shared.ACTOR,
-        shared.STAND_IN,
-        shared.PRACTICE,
-        shared.TIME,
-        shared.SECONDS,
+        Column(
+            "faces",
+            "text",
+            "The faces that the move rolled, as places on the die from 1, separated by spaces.",
+        ),
+        *shared.TRAILING,
+        Column(
+            "method",
+            "choice",
+            "How turns are played. If empty, it follows from the game's actions.",
+            choices=(FREE_ROLL, COMMIT, PLAN),
+            recomputed=True,
+        ),
+        Column(
+            "die",
+            "label",
+            "What each face of the die scores, separated by spaces. 0 is a bust.",
+            default="0 2 3 4 5 6",
+        ),
+        Column(
+            "plan",
+            "whole",
+            "The turn total named before the turn. In free roll it does not bind.",
+            least=1,
+        ),
+        Column(
+            "next_face", "whole", "The face shown after a hold, which would have come.", least=1
+        ),
+        Column("advice", "text", "The advice that the mover was shown."),
     ),
 )

@@ -49,11 +49,7 @@ DECISIONS: Final = Codebook(
             "text",
             "The board before this action: cells by rows, or FEN. Analysis rebuilds it from moves.",
         ),
-        shared.ACTOR,
-        shared.STAND_IN,
-        shared.PRACTICE,
-        shared.TIME,
-        shared.SECONDS,
+        *shared.TRAILING,
     ),
 )
 
