@@ -1,0 +1,108 @@
+"""Tests of a difference between two treatments that assume no model, and Holm's adjustment.
+
+The unit is the matching group. Groups that met both treatments are compared with themselves. Where
+only some did, a test uses either those or the others, whichever can be arranged in more ways.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import comb, nan
+from typing import Any, Final
+
+import numpy as np
+import pandas as pd
+
+RESAMPLES: Final = 19_999
+"""A permutation test is exact up to this many arrangements, and draws as many beyond."""
+
+
+@dataclass(frozen=True)
+class GroupTest:
+    """A two-sided p-value, whether it is paired, and the number of groups on which it rests."""
+
+    p_value: float = nan
+    paired: bool = False
+    groups: int = 0
+
+
+def permutation_test(
+    values: Any, clusters: Any, is_first: Any, denominators: Any = None
+) -> GroupTest:
+    """Tests the difference in means by giving the treatments to the groups in every other way.
+
+    With `denominators`, a mean is the sum of the values over the sum of those, as in `ratio`.
+    """
+    from scipy import stats  # Slow to load.
+
+    first, second, paired = _groups(values, clusters, is_first, denominators)
+    groups = len(first) + len(second) * (not paired)
+    if min(len(first), len(second)) < 2:
+        return GroupTest(nan, paired, groups)
+    tops, bottoms = np.vstack([first, second]).T
+
+    def gap(one: Any, other: Any, axis: int) -> Any:
+        means = [tops[side].sum(axis) / bottoms[side].sum(axis) for side in (one, other)]
+        # Rounded, so that arrangements which tie are counted as ties.
+        return np.round(means[0] - means[1], 10)
+
+    result = stats.permutation_test(
+        np.split(np.arange(len(tops)), [len(first)]),
+        lambda one, other, axis: gap(one.astype(int), other.astype(int), axis),
+        permutation_type="samples" if paired else "independent",
+        vectorized=True,
+        n_resamples=RESAMPLES,
+        batch=1000,
+        rng=np.random.default_rng(0),
+    )
+    return GroupTest(float(result.pvalue), paired, groups)
+
+
+def rank_test(values: Any, clusters: Any, is_first: Any, denominators: Any = None) -> GroupTest:
+    """Mann and Whitney's test on the groups' means or, if paired, Wilcoxon's signed-rank test."""
+    from scipy import stats
+
+    first, second, paired = _groups(values, clusters, is_first, denominators)
+    groups = len(first) + len(second) * (not paired)
+    if min(len(first), len(second)) < 2:
+        return GroupTest(nan, paired, groups)
+    one, other = (np.round(side[:, 0] / side[:, 1], 10) for side in (first, second))
+    if paired:
+        gaps = np.round(one - other, 10)
+        p_value = stats.wilcoxon(gaps).pvalue if gaps.any() else 1.0
+    else:
+        p_value = stats.mannwhitneyu(one, other).pvalue
+    return GroupTest(float(p_value), paired, groups)
+
+
+def holm(p_values: Sequence[float], primary: int | None = None) -> list[float]:
+    """The p-values adjusted for their number by Holm's method.
+
+    The one at the index `primary` was named in advance: it stays as it is, and is not counted.
+    Neither is a NaN.
+    """
+    adjusted = np.array(p_values, dtype=float)
+    family = [i for i in np.argsort(adjusted) if i != primary and not np.isnan(adjusted[i])]
+    steps = adjusted[family] * np.arange(len(family), 0, -1)
+    adjusted[family] = np.maximum.accumulate(steps).clip(max=1)
+    return [float(p_value) for p_value in adjusted]
+
+
+def _groups(values: Any, clusters: Any, is_first: Any, denominators: Any) -> tuple[Any, Any, bool]:
+    """For each side, a row for each group with its two sums; and whether the rows are pairs."""
+    rows = pd.DataFrame(
+        {
+            "top": np.asarray(values, dtype=float),
+            "bottom": 1.0 if denominators is None else np.asarray(denominators, dtype=float),
+            "cluster": np.asarray(clusters),
+            "first": np.asarray(is_first, dtype=bool),
+        }
+    ).dropna()
+    first, second = (
+        rows[side].groupby("cluster")[["top", "bottom"]].sum().query("bottom > 0")
+        for side in (rows["first"], ~rows["first"])
+    )
+    both = first.index.intersection(second.index)
+    only_first, only_second = first.drop(both), second.drop(both)
+    if len(both) and 2 ** len(both) >= comb(len(only_first) + len(only_second), len(only_first)):
+        return first.loc[both].to_numpy(), second.loc[both].to_numpy(), True
+    return only_first.to_numpy(), only_second.to_numpy(), False
