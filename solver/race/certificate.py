@@ -6,11 +6,11 @@ from typing import Any, Final
 import numpy as np
 from numpy.typing import NDArray
 
+from solver.race.callbacks import Progress, Strategy
 from solver.race.dice import Floats, Ints, commit_reach, score_chances
 from solver.race.responses import Chances, empty_scratch, follow_cycles
 from solver.race.rules import Race
-from solver.race.schedule import Progress, part, sweep
-from solver.race.strategies import Strategy
+from solver.race.schedule import part, sweep
 
 BATCH_VALUES: Final = 200_000
 """About how many probabilities a strategy is asked for at a time."""

@@ -9,12 +9,13 @@ from typing import Final
 import numpy as np
 
 from solver.errors import JrgError
+from solver.race.callbacks import Progress
 from solver.race.cycles import Work, empty_work, settle
 from solver.race.dice import Floats, Ints
 from solver.race.mixtures import mixed_equilibria
 from solver.race.plans import WINS, Table, empty_table
 from solver.race.rules import Race
-from solver.race.schedule import Progress, sweep
+from solver.race.schedule import sweep
 
 WINDOWS: Final = {"free-roll": 0.05, "commit": 0.2}
 """How far from each seat's value after a bust, in log-odds, other equilibria are sought.

@@ -1,49 +1,65 @@
-"""The rules of the race, by both methods.
+"""The rules of the race, by every method and with any die.
 
-Free roll: a turn opens with a roll. A 1 ends it with nothing; 2 to 6 add to the turn total, and the
-player holds or rolls again. Commit: the player names a number of dice and rolls them together. Any
-1 scores nothing; otherwise their sum is banked. Reaching the goal wins at once.
+A player throws dice to build a turn total. A bust ends the turn with nothing; otherwise the total
+is banked when the turn ends. Reaching the goal wins at once. The method, in `methods.py`, says how
+the player chooses when the turn ends.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from numbers import Integral
-from typing import Final, Literal, NamedTuple
+from typing import Final, NamedTuple
 
 from solver.errors import IllegalMoveError, InputError, unknown
-from solver.rules import FORFEIT, SIDES
+from solver.race.die import USUAL_DIE, Die, as_die
+from solver.race.methods import (
+    HOLD,
+    METHODS,
+    ROLL,
+    TURN_RULES,
+    Method,
+    TurnRules,
+    commit,
+    dice_in,
+    option_in,
+    plan,
+)
+from solver.rules import CHANCE, FORFEIT
 
-Method = Literal["free-roll", "commit"]
-METHODS: Final = ("free-roll", "commit")
-ROLL: Final = "roll"
-HOLD: Final = "hold"
+__all__ = [
+    "BUST",
+    "DEFAULT_MAX_DICE",
+    "HOLD",
+    "METHODS",
+    "ROLL",
+    "USUAL_DIE",
+    "Method",
+    "Race",
+    "RaceState",
+    "commit",
+    "dice_in",
+    "option_in",
+    "plan",
+]
+
 BUST: Final = 1
+"""The face that busts on the usual die. For any die, ask `Race.points`."""
 DEFAULT_MAX_DICE: Final = 26
 
 
-def commit(dice: int) -> str:
-    """The move that commits to this many dice."""
-    return f"commit {dice}"
-
-
-def dice_in(move: str) -> int:
-    """How many dice a move rolls."""
-    return int(move.removeprefix("commit ")) if move.startswith("commit ") else int(move == ROLL)
-
-
-@cache
-def _commitments(max_dice: int) -> tuple[str, ...]:
-    return tuple(commit(dice) for dice in range(1, max_dice + 1))
-
-
 class RaceState(NamedTuple):
+    """A moment in a race."""
+
     scores: tuple[int, ...]
     """Banked points, by seat."""
     mover: int = 0
+    """Whose turn it is, even while chance rolls for them."""
     turn_total: int = 0
     turn: int = 1
     """The turn's number in the game, counting every player's."""
+    plan: int = 0
+    """The total that chance is rolling toward, or 0 if no plan is under way."""
 
     @property
     def from_mover(self) -> tuple[int, ...]:
@@ -53,12 +69,34 @@ class RaceState(NamedTuple):
 
 @dataclass(frozen=True)
 class Race:
-    """A jeopardy race game. `max_dice` matters only when players commit."""
+    """A jeopardy race game.
+
+    Parameters
+    ----------
+    players
+        Two or more.
+    goal
+        The points that win.
+    method
+        "free-roll": hold or roll after each die. "commit": name a number of dice. "plan": name a
+        turn total, after which the seat `CHANCE` plays "roll" until the turn ends.
+    max_dice
+        The most dice that a player may commit to. The other methods ignore it.
+    die
+        What each of 2 to 20 faces scores, 0 being a bust. A *face* is a place in this list, from 1.
+
+    Examples
+    --------
+    >>> race = Race(goal=50, method="plan", die=(0, 2, 3, 4))
+    >>> race.bust_chance, race.points_per_die
+    (0.25, 3.0)
+    """
 
     players: int = 2
     goal: int = 100
     method: Method = "free-roll"
     max_dice: int = DEFAULT_MAX_DICE
+    die: Die = USUAL_DIE
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:
@@ -68,34 +106,61 @@ class Race:
             if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
                 raise InputError(f"{name} must be a whole number from {least}, not {value!r}.")
             object.__setattr__(self, name, int(value))
+        object.__setattr__(self, "die", as_die(self.die))
+
+    @property
+    def turns(self) -> TurnRules:
+        """The method, as an object: its moves, its options and their aims."""
+        return _turn_rules(self.method, self.goal, self.max_dice, self.die)
+
+    @property
+    def bust_chance(self) -> float:
+        """The chance that one die busts."""
+        return self.die.count(0) / len(self.die)
+
+    @property
+    def points_per_die(self) -> float:
+        """The mean of the faces that score."""
+        return self.turns.points_per_die
+
+    def points(self, faces: Sequence[int]) -> int:
+        """What these faces score together: their sum, or 0 if any is a bust."""
+        scores = [self.die[face - 1] for face in faces]
+        return sum(scores) if all(scores) else 0
 
     def start(self) -> RaceState:
         return RaceState((0,) * self.players)
 
     def movers(self, state: RaceState) -> tuple[int, ...]:
-        return () if max(state.scores) >= self.goal else (state.mover,)
+        if max(state.scores) >= self.goal:
+            return ()
+        return (CHANCE if state.plan else state.mover,)
 
     def legal_moves(self, state: RaceState, seat: int) -> tuple[str, ...]:
         if seat not in self.movers(state):
             return ()
-        if self.method == "commit":
-            return _commitments(self.max_dice)
-        return (ROLL, HOLD) if state.turn_total else (ROLL,)
+        return (ROLL,) if state.plan else self.turns.moves(state.turn_total)
 
     def dice_needed(self, state: RaceState, move: str) -> int:
         return dice_in(move)
+
+    def faces(self, state: RaceState, move: str) -> range:
+        return range(1, len(self.die) + 1)
 
     def apply(self, state: RaceState, seat: int, move: str, faces: Sequence[int] = ()) -> RaceState:
         legal = self.legal_moves(state, seat)
         if not legal or (move not in legal and move != FORFEIT):
             raise IllegalMoveError(f"Seat {seat} cannot play {move!r} in {state}.")
-        if len(faces) != dice_in(move) or not all(1 <= face <= SIDES for face in faces):
+        if len(faces) != dice_in(move) or not all(1 <= face <= len(self.die) for face in faces):
             raise IllegalMoveError(f"{move!r} cannot roll the dice {tuple(faces)}.")
-        if move == FORFEIT or BUST in faces:
+        points = self.points(faces)
+        if move == FORFEIT or (len(faces) and not points):
             return self._end_turn(state, 0)
-        total = state.turn_total + sum(faces)
-        if move == ROLL and state.scores[seat] + total < self.goal:
-            return RaceState(state.scores, seat, total, state.turn)
+        total = state.turn_total + points
+        if move == ROLL and not self._must_stop(state, total):
+            return RaceState(state.scores, state.mover, total, state.turn, state.plan)
+        if move.startswith("plan "):
+            return state._replace(plan=option_in(move))
         return self._end_turn(state, total)
 
     def winners(self, state: RaceState) -> tuple[int, ...]:
@@ -104,7 +169,15 @@ class Race:
     def seen_by(self, state: RaceState, seat: int) -> RaceState:
         return state
 
+    def _must_stop(self, state: RaceState, total: int) -> bool:
+        return state.scores[state.mover] + total >= self.goal or 0 < state.plan <= total
+
     def _end_turn(self, state: RaceState, banked: int) -> RaceState:
         scores = list(state.scores)
         scores[state.mover] += banked
         return RaceState(tuple(scores), (state.mover + 1) % self.players, 0, state.turn + 1)
+
+
+@lru_cache(maxsize=256)
+def _turn_rules(method: Method, goal: int, max_dice: int, die: Die) -> TurnRules:
+    return TURN_RULES[method](goal, max_dice, sum(die) / (len(die) - die.count(0)))

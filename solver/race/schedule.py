@@ -12,10 +12,9 @@ from typing import Final
 import numpy as np
 from numba import config, njit
 
+from solver.race.callbacks import Progress
 from solver.race.dice import Ints
 from solver.race.rules import Race
-
-Progress = Callable[[float], None]
 
 TILE: Final = 1000
 """About how many score tuples a tile holds."""
@@ -89,6 +88,8 @@ def sweep(
     threads: int | None = None,
 ) -> None:
     """Calls `visit` on batches of cycles, each after all that it depends on."""
+    if race.method == "plan" or race.die != Race().die:
+        raise NotImplementedError("The solver does not yet take plans or other dice.")
     if race.goal**race.players < WORTH_THREADS:
         threads = 1
     threads = threads or config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]

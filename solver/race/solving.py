@@ -2,7 +2,6 @@
 
 import os
 import warnings
-from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,11 +9,10 @@ from threading import Lock
 from typing import Final
 
 from solver.errors import InputError, JrgError
+from solver.race.callbacks import Progress
 from solver.race.rules import Race
 from solver.race.size import check_size
 from solver.race.solution import Solution
-
-Progress = Callable[[float], None]
 
 VERSION: Final = 3
 """Part of a cache entry's name. Raise it with any change to which equilibrium is found."""
@@ -55,6 +53,7 @@ def _stored(race: Race, rank: int, progress: Progress | None) -> Solution:
 
     check_size(race)
     method = f"commit{race.max_dice}" if race.method == "commit" else race.method
+    method += "" if race.die == Race().die else "-die"
     path = cache_folder() / f"race{VERSION}-{method}-{race.players}-{race.goal}-{rank}.npz"
     with ExitStack() as stack:
         # The lock only saves a second process the work, so a read-only cache can do without.

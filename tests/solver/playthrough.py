@@ -1,12 +1,13 @@
 """Plays any game through its rules alone."""
 
-from solver.rules import CHANCE, SIDES
+from solver.rules import CHANCE, faces_of
 
 LONGEST_GAME = 50_000
 
 
 def roll_for(rules, state, move, chance):
-    return [chance.randint(1, SIDES) for _ in range(rules.dice_needed(state, move))]
+    faces = faces_of(rules, state, move)
+    return [chance.choice(faces) for _ in range(rules.dice_needed(state, move))]
 
 
 def play(rules, chance, player=None):

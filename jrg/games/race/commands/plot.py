@@ -8,9 +8,14 @@ from typer import Argument, Option
 from jrg.games.race.options import MaxDice, MethodName, race_of, solve_with_bar
 from jrg.output import stdout
 from solver.errors import InputError, unknown
-from solver.race.rules import DEFAULT_MAX_DICE, METHODS
+from solver.race.rules import DEFAULT_MAX_DICE
 
-KINDS = {"hold": METHODS[:1], "commit": METHODS[1:], "both": METHODS, "slices": ()}
+KINDS = {
+    "hold": ("free-roll",),
+    "commit": ("commit",),
+    "both": ("free-roll", "commit"),
+    "slices": (),
+}
 FORMATS = (".png", ".pdf", ".svg")
 
 
