@@ -9,6 +9,7 @@ import pandas as pd
 
 from analysis.games import Game, games
 from analysis.logs.moves import codes, first_of
+from analysis.logs.origin import with_origin
 from analysis.logs.people import PARTICIPANTS, QUIZ
 from analysis.logs.rows import FILE, LINE, place, refuse
 from analysis.logs.tables import read_tables
@@ -55,7 +56,7 @@ def read_log(*paths: Location, game: str | None = None) -> pd.DataFrame:
     sources = read_sources(*paths)
     for found in sources.games:
         if game in (None, found.name):
-            return sources.log(found)
+            return with_origin(sources.log(found), sources.people(found), None)
     raise InputError(f"The files hold no log of the game {game!r}.")
 
 

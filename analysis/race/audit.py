@@ -14,11 +14,18 @@ from analysis.logs.moves import codes, first_of, refuse_repeats
 from analysis.logs.order import check_constant
 from analysis.logs.rows import FILE, LINE, place, refuse
 from analysis.race.codebook import COMMIT
-from analysis.race.log import by_race, points_rolled, rival_columns, scores_of
+from analysis.race.log import by_race, normalise, points_rolled, rival_columns, scores_of
 from solver.race.rules import BUST, HOLD, ROLL, Race
 from solver.rules import SIDES
 
 _LEAST_FACE = BUST + 1
+
+
+def prepare(frame: pd.DataFrame) -> pd.DataFrame:
+    """The normalised and audited log."""
+    log = normalise(frame)
+    audit(log)
+    return log
 
 
 def audit(log: pd.DataFrame) -> None:

@@ -3,16 +3,12 @@
 import pandas as pd
 
 from analysis.games import Findings, Game, Options
-from analysis.race.audit import audit
+from analysis.race.audit import prepare
 from analysis.race.codebook import DECISIONS
-from analysis.race.log import normalise
 from analysis.race.scoring import SCORED
 
 
-def prepare(frame: pd.DataFrame) -> pd.DataFrame:
-    log = normalise(frame)
-    audit(log)
-    return log
+__all__ = ["GAME", "prepare"]
 
 
 def _analyze(log: pd.DataFrame, options: Options) -> Findings:
