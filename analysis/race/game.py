@@ -7,7 +7,6 @@ from analysis.race.audit import prepare
 from analysis.race.codebook import DECISIONS
 from analysis.race.scoring import SCORED
 
-
 __all__ = ["GAME", "prepare"]
 
 
