@@ -38,6 +38,12 @@ def piles(subject):
     return [" ".join(text.split()) for text in subject.page.locator(".pile").all_inner_texts()]
 
 
+def history(subject):
+    """Its rows as text, from the first turn."""
+    rows = subject.page.locator("#history tbody tr").all_inner_texts()
+    return [" ".join(row.split()) for row in reversed(rows)]
+
+
 def leave(subjects):
     play_until(subjects, move=None)
     return [subject.finish()[1] for subject in subjects]

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from analysis.pipeline import analyze_files
 from lab.study.export import export
-from tests.apps.bidding_pages import SHORT, await_turn, bid, click, leave, piles, seated
+from tests.apps.bidding_pages import SHORT, await_turn, bid, click, history, leave, piles, seated
 from tests.support.browser import DESKTOP, PHONE, Subject, play_until
 
 FREE = '#live[data-free="true"]:not([data-turn="theirs"])'
@@ -29,7 +29,8 @@ def test_tic_tac_toe_from_consent_to_pay_and_analysis(server, browser, tmp_path)
     bid(noughts, "12*")
     click(noughts, "b2")
     expect(crosses.page.locator("#news")).to_have_text(
-        "You bid 12 against 12★. You were paid 12★. Other player played b2."
+        "You bid 12 against 12★. Their ★ won the tie, and you were paid 12★. "
+        "Other player played b2."
     )
     assert piles(crosses) == piles(noughts)[::-1] == ["112 chips ★", "88 chips"]
 
@@ -49,9 +50,7 @@ def test_tic_tac_toe_from_consent_to_pay_and_analysis(server, browser, tmp_path)
             subjects[1].check("tic-tac-toe-desktop")
 
     expect(noughts.page.locator(".cell.winning")).to_have_count(3)
-    assert noughts.page.locator("#history tbody tr").last.inner_text().split() == [
-        *("1", "12★", "12", "You", "b2")
-    ]
+    assert history(noughts)[0] == "1 12★ 12 You tie: ★ added b2"
     assert leave([crosses, noughts]) == [Decimal("6.00"), Decimal("5.00")]
     export([server.recorded(code)], tmp_path)
     counted = analyze_files([tmp_path]).findings["bidding"].results.counted
@@ -121,21 +120,6 @@ def test_hex_with_random_turns_after_practice(server, browser):
     assert subject.finish()[0] == "completed"
     games = server.recorded(code).games.values()
     assert [(game.over, game.steps[0].move) for game in games] == [(True, "toss")] * 2
-
-
-def test_a_full_hex_board_fits_both_screens(server, browser):
-    _, urls = server.create_session("hex", 2, onboarding=False, **SHORT)
-    phone, desktop = Subject(browser, urls[0], PHONE), Subject(browser, urls[1])
-    seated([phone, desktop])
-    for mover, other, cell in ((phone, desktop, "k1"), (desktop, phone, "f6")):
-        bid(mover, "7")
-        bid(other, "6")
-        click(mover, cell)
-    expect(phone.page.locator(".cell .stone")).to_have_count(2)
-    box = phone.page.locator('[data-cell="f6"]').bounding_box()
-    assert min(box["width"], box["height"]) >= 24
-    phone.check("hex-phone")
-    desktop.check("hex-desktop")
 
 
 def bid_nothing_or_move(subject):

@@ -1,13 +1,14 @@
 // The sealed bid.
 
 import { el, enable, fill, say } from "/static/lab/dom.js";
+import { DOUBLE_TAP } from "./cells.js";
 import { withStar } from "./history.js";
 
 export function mountBidForm(root, { texts, play }) {
   // A plain, empty box: a default, a slider or an earlier number would anchor the bid.
   const chips = el("input", {
     id: "bid", class: "form-control", inputmode: "numeric", autocomplete: "off", maxlength: 6,
-    "aria-describedby": "bid-error",
+    "aria-describedby": "bid-error", dir: "ltr", oninput: () => say(error, null),
   });
   const label = el("label", { for: "bid" });
   const star = el("input", { id: "add-star", type: "checkbox" });
@@ -19,16 +20,19 @@ export function mountBidForm(root, { texts, play }) {
   const sealed = el("p", { id: "sealed", role: "status" });
   root.append(form, sealed);
   let shown = null;
+  let sentAt = -Infinity;
 
   function submit(event) {
     event.preventDefault();
-    if (!shown.enabled) return;
+    // The second tap of a double tap can find the next auction's empty box, and is no mistake.
+    if (!shown.enabled || (!chips.value && event.timeStamp - sentAt < DOUBLE_TAP.ms)) return;
     const [, digits, typedStar] = /^(\d+)\s*([*★]?)$/.exec(chips.value.normalize("NFKC").trim()) ?? [];
     const plain = `bid ${Number(digits)}`;
     const move = typedStar || star.checked ? `${plain}*` : plain;
     const most = shown.board.piles[shown.seat];
     const fault = shown.legal.includes(plain) ? texts.no_star : fill(texts.bad_bid, { most });
     say(error, !shown.legal.includes(move) && fault);
+    if (shown.legal.includes(move)) sentAt = event.timeStamp;
     play(move);
   }
 

@@ -4,7 +4,7 @@ import { el, fill, say } from "/static/lab/dom.js";
 import { mountBidForm } from "./bid_form.js";
 import { mountChess } from "./chess.js";
 import { mountHex } from "./hex.js";
-import { lastTurnInWords, mountHistory } from "./history.js";
+import { hasMove, lastTurnInWords, mountHistory } from "./history.js";
 import { mountPlayers } from "./players.js";
 import { mountTicTacToe } from "./tic_tac_toe.js";
 
@@ -19,31 +19,39 @@ export function mount(root, page) {
   return (game) => (draw ??= build(root, page, game))(game);
 }
 
+/** Tells the style sheet where the game starts, which changes as notices come and go above it. */
+function fitBelowHeading(node) {
+  const measure = () => node.style.setProperty("--above", `${node.getBoundingClientRect().top + scrollY}px`);
+  const observer = new ResizeObserver(() => (node.isConnected ? requestAnimationFrame(measure) : observer.disconnect()));
+  observer.observe(document.body);
+  measure();
+}
+
 function build(root, page, first) {
-  const { texts } = page;
   const kind = first.board.board;
-  const [players, area, controls, history] = ["players", "area", "controls", "history"].map((name) =>
+  const [players, area, action, history] = ["players", "area", "action", "history"].map((name) =>
     el("div", { class: name }),
   );
   const news = el("p", { id: "news", "aria-live": "polite" });
   const prompt = el("p", { id: "prompt" });
-  controls.append(news, prompt);
-  root.append(el("div", { class: "bidding", "data-board": kind }, players, area, controls, history));
+  const screen = el("div", { class: "screen" }, players, area, el("div", { class: "controls" }, news, action));
+  const whole = el("div", { class: "bidding", "data-board": kind }, screen, history);
+  action.append(prompt);
+  root.append(whole);
+  fitBelowHeading(whole);
 
-  const board = BOARDS[kind](area, page, first);
-  const form = mountBidForm(controls, page);
+  const board = BOARDS[kind](area, { ...page, ask: (text) => say(prompt, text) }, first);
+  const form = mountBidForm(action, page);
   const parts = [mountPlayers(players, page, board), board.draw, form.draw, mountHistory(history, page)];
   let focused = null;
 
   return (game) => {
-    const moving = game.board.mover === game.seat;
     parts.forEach((part) => part(game));
     say(news, lastTurnInWords(game, page) || fill(board.goal, { mark: board.sideName(game.seat) }));
-    say(prompt, moving && (kind === "chess" ? texts.choose_piece : texts.choose_cell));
     if (game.legal.length && focused !== game.count) {
       focused = game.count;
       const idle = document.activeElement === document.body || root.contains(document.activeElement);
-      if (hasKeyboard && idle) (moving ? board : form).focus();
+      if (hasKeyboard && idle) (hasMove(game) ? board : form).focus();
     }
   };
 }

@@ -2,7 +2,20 @@
 
 import { el, enable, say } from "/static/lab/dom.js";
 
+// In pixels: the smallest target that WCAG 2.2 allows.
+const SMALL_CELL = 24;
 const STEPS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+
+// A button may give way to the board between the two taps of a double tap, as when a game starts or a
+// phone's keyboard closes. A tap this soon after one on a button, and this close to it, is no move.
+export const DOUBLE_TAP = { ms: 1000, pixels: 24 };
+let buttonTap = null;
+addEventListener("click", (event) => event.target.closest("button") && (buttonTap = event), true);
+
+function repeatsButtonTap({ timeStamp, screenX, screenY }) {
+  if (!buttonTap || timeStamp - buttonTap.timeStamp > DOUBLE_TAP.ms) return false;
+  return Math.hypot(screenX - buttonTap.screenX, screenY - buttonTap.screenY) < DOUBLE_TAP.pixels;
+}
 
 export function columnName(column) {
   return String.fromCharCode(97 + column);
@@ -18,17 +31,18 @@ export function coordinate([x, y], text) {
 /**
  * `locate(row, column)` gives a cell's name and centre, with rows and columns as they are shown.
  * `outline(scale)` draws a cell about the origin, and `choose(name)` hears of a click or a key.
+ * Its second argument is true for a finger on a cell too small to be sure of.
  */
 export function mountCells(svg, { size, label, locate, outline, choose }) {
   const cells = Array.from({ length: size * size }, (_, index) => {
     const [row, column] = [Math.floor(index / size), index % size];
     const { name, centre } = locate(row, column);
-    const content = el("g");
+    const content = el("g", { class: "content" });
     const node = el(
       "g",
       {
         class: "cell", role: "button", tabindex: index ? -1 : 0, "data-cell": name,
-        transform: `translate(${centre})`, onclick: () => choose(name),
+        transform: `translate(${centre})`, onclick: (event) => onClick(event, name),
       },
       el("g", { class: "face" }, outline(1)),
       content,
@@ -37,6 +51,13 @@ export function mountCells(svg, { size, label, locate, outline, choose }) {
     return { name, row, column, node, content };
   });
   let current = cells[0];
+  let byFinger = false;
+  svg.addEventListener("pointerdown", (event) => (byFinger = event.pointerType === "touch"));
+
+  function onClick(event, name) {
+    const { width, height } = event.currentTarget.getBoundingClientRect();
+    if (!repeatsButtonTap(event)) choose(name, byFinger && Math.min(width, height) * visualViewport.scale < SMALL_CELL);
+  }
 
   function onKey(event) {
     const onCell = event.target === current.node;

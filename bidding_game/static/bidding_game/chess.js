@@ -2,10 +2,11 @@
 
 import { el, fill, say } from "/static/lab/dom.js";
 import { columnName, coordinate, mountCells } from "./cells.js";
-import { lastMove } from "./history.js";
+import { allowDragging } from "./drag.js";
+import { hasMove, lastMove } from "./history.js";
 import { piece } from "./pieces.js";
 
-export function mountChess(root, { texts, play }, first) {
+export function mountChess(root, { texts, play, ask }, first) {
   const shownAt = (n) => (first.seat ? 7 - n : n);
   const sideName = (seat) => (seat ? texts.black : texts.white);
   const ofSide = (letter, seat) => (seat ? letter : letter.toUpperCase());
@@ -14,7 +15,8 @@ export function mountChess(root, { texts, play }, first) {
     coordinate([100 * n, 774], columnName(shownAt(n))),
     coordinate([-70, 100 * n], 8 - shownAt(n)),
   ]);
-  const { frame, draw, focus } = mountCells(el("svg", { viewBox: "-88 -52 840 846" }, coordinates), {
+  const svg = el("svg", { viewBox: "-88 -52 840 846" }, coordinates);
+  const { frame, draw, focus } = mountCells(svg, {
     size: 8,
     label: texts.board_name,
     outline: (scale) => el("rect", { x: -50 * scale, y: -50 * scale, width: 100 * scale, height: 100 * scale }),
@@ -26,13 +28,26 @@ export function mountChess(root, { texts, play }, first) {
     },
   });
   const promotion = el("div", { id: "promotion", role: "group", "aria-label": texts.promote, hidden: "" });
-  const quiet = el("p", { class: "note" });
+  const quiet = el("p", { id: "quiet" });
   root.append(frame, promotion, quiet);
   root.addEventListener("keydown", (event) => event.key === "Escape" && select(null));
   let game = first;
   let selected = null;
 
   const movesBy = (squares) => game.legal.filter((move) => move.startsWith(`move ${squares}`));
+
+  allowDragging(svg, {
+    canLift: (name) => game.enabled && movesBy(name).length > 0,
+    lift(name) {
+      select(name);
+      return piece(game.board.cells[places.get(name)]);
+    },
+    drop(from, to) {
+      if (from !== selected || to === from) return;
+      if (to && movesBy(from + to).length) choose(to);
+      else select(null);
+    },
+  });
 
   function select(name) {
     if (promotion.contains(document.activeElement)) focus();
@@ -86,6 +101,7 @@ export function mountChess(root, { texts, play }, first) {
     game = next;
     if (moved) select(null);
     else draw(look);
+    ask(hasMove(game) && texts.choose_piece);
     say(quiet, game.board.quiet >= 10 && fill(texts.quiet, { count: game.board.quiet }));
   }
 

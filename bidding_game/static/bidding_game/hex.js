@@ -4,38 +4,62 @@ import { mark, mountMarks, owner, sizeOf } from "./marks.js";
 
 // Neighbouring centres are 100 apart.
 const RADIUS = 100 / Math.sqrt(3);
+const UPRIGHT_PHONE = matchMedia("(orientation: portrait) and (max-width: 699px)");
 
+/** On an upright phone a large board is turned so that its columns run straight down, for larger cells. */
 export function mountHex(root, page, first) {
+  const large = sizeOf(first) > 6;
+  const bestTilt = () => (large && UPRIGHT_PHONE.matches ? 30 : 0);
+  root.closest(".bidding").classList.toggle("wide", large);
+  let [game, tilt] = [first, bestTilt()];
+  let board = mountTilted(root, page, game, tilt);
+
+  function onResize() {
+    if (!root.isConnected) return removeEventListener("resize", onResize);
+    if (tilt === bestTilt()) return;
+    tilt = bestTilt();
+    board = mountTilted(root, page, game, tilt);
+    board.draw(game);
+  }
+
+  addEventListener("resize", onResize);
+  return { ...board, focus: () => board.focus(), draw: (next) => board.draw((game = next)) };
+}
+
+function mountTilted(root, page, first, tilt) {
   const size = sizeOf(first);
-  // Stood on a corner, a large board gives a phone cells half as wide again.
-  const tilt = size > 7 && innerWidth < 600 && innerHeight > innerWidth ? 60 : 0;
   const polar = (length, degrees) => [Math.cos, Math.sin].map((f) => length * f(((degrees + tilt) * Math.PI) / 180));
   const [across, down] = [polar(100, 0), polar(100, 60)];
   const centre = (row, column) => [0, 1].map((axis) => column * across[axis] + row * down[axis]);
   const corners = (scale) => [30, 90, 150, 210, 270, 330].map((degrees) => polar(RADIUS * scale, degrees));
 
-  // The sides are bands between the board and this rhombus. Seat 0 has the first and the last row.
-  const [near, far, middle] = [-1.25, size + 0.25, (size - 1) / 2];
-  const rim = [centre(near, near), centre(near, far), centre(far, far), centre(far, near)];
-  const sides = rim.map((corner, side) => {
-    const points = [corner, rim[(side + 1) % 4], centre(middle, middle)];
-    return el("polygon", { class: `side ${owner(first, side % 2)}`, points: points.join(" ") });
-  });
-  const [inner, outer] = [near + 0.32, far - 0.32];
+  // The sides are bands between the board and a rhombus, whose sharp corners are cut off to save room.
+  // Seat 0 has the first and the last row.
+  const [last, near, far] = [size - 1, -1.05, size + 0.05];
+  const [start, end] = [near / 2, last - near / 2];
+  const rims = [
+    [[start, start], [near, 0], [near, far]],
+    [[near, far], [last, far], [end, end]],
+    [[end, end], [far, last], [far, near]],
+    [[far, near], [0, near], [start, start]],
+  ].map((rim) => rim.map((at) => centre(...at)));
+  const sides = rims.map((rim, side) =>
+    el("polygon", { class: `side ${owner(first, side % 2)}`, points: [...rim, centre(last / 2, last / 2)].join(" ") }),
+  );
+  const [inner, outer] = [near + 0.27, far - 0.27];
   const sideMarks = Array.from({ length: size - 1 }, (_, n) => n + 0.5).flatMap((along) =>
-    [[inner, along + 0.46], [along - 0.46, outer], [outer, along - 0.46], [along + 0.46, inner]].map((at, side) =>
+    [[inner, along + 0.39], [along - 0.39, outer], [outer, along - 0.39], [along + 0.39, inner]].map((at, side) =>
       el("g", { class: "side-mark", transform: `translate(${centre(...at)})` }, mark(side % 2, 12)),
     ),
   );
   const labels = Array.from({ length: size }, (_, n) => [
-    [centre(near - 0.38, n), columnName(n)],
-    [centre(n, near - 0.42), n + 1],
+    [centre(near - 0.3, n), columnName(n)],
+    [centre(n, near - 0.34), n + 1],
   ]).flat();
 
-  const [xs, ys] = [0, 1].map((axis) => [...rim, ...labels.map(([at]) => at)].map((point) => point[axis]));
-  const [left, top] = [Math.min(...xs) - 20, Math.min(...ys) - 25];
-  const viewBox = [left, top, Math.max(...xs) + 20 - left, Math.max(...ys) + 10 - top].join(" ");
-  root.parentElement.classList.toggle("wide", size > 6);
+  const [xs, ys] = [0, 1].map((axis) => [...rims.flat(), ...labels.map(([at]) => at)].map((point) => point[axis]));
+  const [left, top] = [Math.min(...xs) - 20, Math.min(...ys) - 20];
+  const viewBox = [left, top, Math.max(...xs) + 5 - left, Math.max(...ys) + 5 - top].join(" ");
   return mountMarks(root, page, first, {
     svg: el("svg", { viewBox }, sides, sideMarks, labels.map((label) => coordinate(...label))),
     centre,

@@ -8,28 +8,55 @@ export function withStar(bid, texts) {
   return bid.replace("*", texts.star);
 }
 
+export function hasMove(game) {
+  return game.board.mover === game.seat;
+}
+
 /** The latest move that changed the board, if there is one. */
 export function lastMove(game) {
   return game.board.history.findLast(({ move }) => move && move !== FORFEIT)?.move;
 }
 
-function moveInWords(move, texts) {
-  const [, from, to, piece] = /^([a-h]\d)([a-h]\d)(\w?)$/.exec(move) ?? [];
-  if (from) return `${from}–${to}${piece && `, ${texts[piece]}`}`;
+function moveName({ move, taken }, texts) {
+  const [, from, to] = /^([a-h]\d)([a-h]\d)/.exec(move) ?? [];
+  if (from) return `${from}${taken ? "×" : "–"}${to}`;
   return move === FORFEIT ? texts.forfeit : move;
+}
+
+/** What a chess move did besides going from square to square, or "". */
+function moveEffects({ taken, castled, promoted }, texts) {
+  const effects = [
+    taken && fill(texts.takes, { piece: texts[taken] }),
+    castled && texts.castles,
+    promoted && fill(texts.becomes, { piece: texts[promoted] }),
+  ];
+  return effects.filter(Boolean).join(", ");
+}
+
+/** How the star settled equal bids: "added" or "kept". Null if the bids differed, or there were none. */
+function starUse({ bids, mover }) {
+  if (!bids.length || parseInt(bids[0]) !== parseInt(bids[1])) return null;
+  return bids[mover].endsWith("*") ? "added" : "kept";
+}
+
+function rightInWords(turn, seat, texts) {
+  const outcome = turn.mover === seat ? "won" : "lost";
+  if (!turn.bids.length) return texts[`toss_${outcome}`];
+  const [own, other] = [seat, 1 - seat].map((bidder) => withStar(turn.bids[bidder], texts));
+  const use = starUse(turn);
+  return fill(texts[use ? `star_${use}_${outcome}` : `auction_${outcome}`], { own, other });
 }
 
 export function lastTurnInWords(game, { texts, nameOf }) {
   const turn = game.board.history.at(-1);
   if (!turn) return null;
-  const won = turn.mover === game.seat;
-  const [own, other] = [game.seat, 1 - game.seat].map((seat) => withStar(turn.bids[seat] ?? "", texts));
-  const right = fill(texts[`${own ? "auction" : "toss"}_${won ? "won" : "lost"}`], { own, other });
+  const right = rightInWords(turn, game.seat, texts);
   // A toss follows a move at once, so the move to report is then the one before it.
-  const moved = own || turn.move ? turn : game.board.history.at(-2);
+  const moved = turn.bids.length || turn.move ? turn : game.board.history.at(-2);
   if (!moved?.move) return right;
   const key = `${moved.mover === game.seat ? "you" : "rival"}_${moved.move === FORFEIT ? "forfeited" : "moved"}`;
-  const move = fill(texts[key], { name: nameOf(moved.mover), move: moveInWords(moved.move, texts) });
+  const effects = moveEffects(moved, texts);
+  const move = fill(texts[key], { name: nameOf(moved.mover), move: moveName(moved, texts) + (effects && ` (${effects})`) });
   return moved === turn ? `${right} ${move}` : `${move} ${right}`;
 }
 
@@ -39,14 +66,15 @@ export function mountHistory(root, { texts, nameOf }) {
     const seats = turns === "bidding" ? [game.seat, 1 - game.seat] : [];
     const bidHeadings = seats.map((seat) => (seat === game.seat ? texts.own_bid : texts.rival_bid));
     const headings = [texts.turn, ...bidHeadings, texts.mover, texts.move];
-    const row = ({ mover, bids, move }, index) =>
+    const remark = (text) => (text ? el("small", {}, text) : null);
+    const row = (turn, index) =>
       el(
         "tr",
-        { class: mover === game.seat ? "you" : "rival" },
+        { class: turn.mover === game.seat ? "you" : "rival" },
         el("td", {}, index + 1),
-        seats.map((seat) => el("td", { class: seat === mover && "paid" }, withStar(bids[seat], texts))),
-        el("td", { class: "mover" }, nameOf(mover)),
-        el("td", {}, move && moveInWords(move, texts)),
+        seats.map((seat) => el("td", { class: seat === turn.mover && "paid" }, withStar(turn.bids[seat], texts))),
+        el("td", { class: "mover" }, nameOf(turn.mover), remark(starUse(turn) && texts[`star_${starUse(turn)}`])),
+        el("td", {}, turn.move && moveName(turn, texts), remark(moveEffects(turn, texts))),
       );
     root.hidden = !history.length;
     Object.assign(root, { tabIndex: 0, role: "region", ariaLabel: texts.history });

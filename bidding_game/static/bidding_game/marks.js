@@ -2,7 +2,7 @@
 
 import { el, fill } from "/static/lab/dom.js";
 import { columnName, mountCells } from "./cells.js";
-import { lastMove } from "./history.js";
+import { hasMove, lastMove } from "./history.js";
 
 /** The seat's mark, `reach` from its centre. */
 export function mark(seat, reach) {
@@ -20,7 +20,7 @@ export function owner(game, seat) {
   return seat === game.seat ? "you" : "rival";
 }
 
-export function mountMarks(root, { texts, play }, first, { svg, centre, outline, shape, goal }) {
+export function mountMarks(root, { texts, play, ask }, first, { svg, centre, outline, shape, goal }) {
   const size = sizeOf(first);
   const places = new Map();
   const sideName = (seat) => (seat ? texts.o : texts.x);
@@ -29,24 +29,47 @@ export function mountMarks(root, { texts, play }, first, { svg, centre, outline,
     size,
     outline,
     label: texts.board_name,
-    choose: (name) => play(`move ${name}`),
+    choose,
     locate(row, column) {
       const name = `${columnName(column)}${row + 1}`;
       places.set(name, row * size + column);
       return { name, centre: centre(row, column) };
     },
   });
-  root.append(frame);
+  root.replaceChildren(frame);
+  let game = first;
+  let proposed = null;
 
-  function look(game, name) {
+  const isOpen = (name) => game.enabled && game.legal.includes(`move ${name}`);
+
+  // A move cannot be taken back, so a tap that may have missed only proposes it.
+  function choose(name, unsure) {
+    if (!isOpen(name)) return;
+    if (!unsure || name === proposed) return play(`move ${name}`);
+    proposed = name;
+    drawGame(game);
+  }
+
+  function look(name) {
     const seat = "XO".indexOf(game.board.cells[places.get(name)]);
     return {
       label: fill(texts.cell, { cell: name, content: seat < 0 ? texts.empty : sideName(seat) }),
-      shapes: seat < 0 ? [] : [icon(seat)],
-      open: game.enabled && game.legal.includes(`move ${name}`),
-      classes: { last: name === lastMove(game), winning: game.board.winning.includes(places.get(name)) },
+      shapes: seat >= 0 ? [icon(seat)] : name === proposed ? [icon(game.seat)] : [],
+      open: isOpen(name),
+      classes: {
+        last: name === lastMove(game),
+        proposed: name === proposed,
+        winning: game.board.winning.includes(places.get(name)),
+      },
     };
   }
 
-  return { goal, icon, sideName, focus, draw: (game) => draw((name) => look(game, name)) };
+  function drawGame(next) {
+    if (next.count !== game.count) proposed = null;
+    game = next;
+    draw(look);
+    ask(hasMove(game) && (proposed ? fill(texts.confirm_cell, { cell: proposed }) : texts.choose_cell));
+  }
+
+  return { goal, icon, sideName, focus, draw: drawGame };
 }
