@@ -4,7 +4,7 @@ import pandas as pd
 
 from analysis.logs.moves import COMPUTER, COUNTED, PRACTICE, REASONS
 from analysis.logs.rows import count
-from analysis.report import Section, Table
+from analysis.report import ReportTable, Section
 from analysis.report.document import shown
 from design.outcome import Outcome
 
@@ -56,11 +56,11 @@ def exclusion_counts(log: pd.DataFrame, reasons: pd.Series) -> pd.DataFrame:
 
 
 def sample_section(
-    log: pd.DataFrame, reasons: pd.Series, people: pd.DataFrame | None, *more: str | Table
+    log: pd.DataFrame, reasons: pd.Series, people: pd.DataFrame | None, *more: str | ReportTable
 ) -> Section:
     counts = exclusion_counts(log, reasons)
     played = ["people", "games", "games_interrupted"]
-    games = Table(
+    games = ReportTable(
         "games",
         "People and games, outside practice",
         counts[["treatment", *played]],
@@ -68,7 +68,7 @@ def sample_section(
         "against a computer by design is not.",
         headings={"games_interrupted": "Interrupted games"},
     )
-    moves = Table(
+    moves = ReportTable(
         "exclusions",
         "Moves left out, by reason",
         counts.drop(columns=played),
@@ -80,7 +80,7 @@ def sample_section(
     )
 
 
-def _attrition_blocks(log: pd.DataFrame, people: pd.DataFrame | None) -> list[str | Table]:
+def _attrition_blocks(log: pd.DataFrame, people: pd.DataFrame | None) -> list[str | ReportTable]:
     if people is None or (people["treatment"] == "").all():
         return [
             "No table of participants came with this log, so those who left before their first "
@@ -94,7 +94,7 @@ def _attrition_blocks(log: pd.DataFrame, people: pd.DataFrame | None) -> list[st
         lacking = f"The table of participants lacks {count(absent, 'session')} of the log."
     note = " ".join(filter(None, [unseen, _evenness(table), lacking]))
     title = "Attrition from assignment on"
-    return [Table("attrition", title, table, note, formats={"completion": ".0%"})]
+    return [ReportTable("attrition", title, table, note, formats={"completion": ".0%"})]
 
 
 def _evenness(table: pd.DataFrame) -> str:

@@ -31,6 +31,7 @@ def permutation_test(
     """Tests the difference in means by giving the treatments to the groups in every other way.
 
     With `denominators`, a mean is the sum of the values over the sum of those, as in `ratio`.
+    The difference is divided by its standard error, since treatments can differ in spread.
     """
     from scipy import stats  # Slow to load.
 
@@ -40,14 +41,20 @@ def permutation_test(
         return GroupTest(nan, paired, groups)
     tops, bottoms = np.vstack([first, second]).T
 
-    def gap(one: Any, other: Any, axis: int) -> Any:
-        means = [tops[side].sum(axis) / bottoms[side].sum(axis) for side in (one, other)]
+    def t_statistic(one: Any, other: Any, axis: int) -> Any:
+        means, shares = [], []
+        for side in (one.astype(int), other.astype(int)):
+            total = bottoms[side].sum(axis, keepdims=True)
+            means.append(tops[side].sum(axis, keepdims=True) / total)
+            shares.append((tops[side] - means[-1] * bottoms[side]) / total)
+        errors = shares[0] - shares[1] if paired else np.concatenate(shares, axis)
         # Rounded, so that arrangements which tie are counted as ties.
-        return np.round(means[0] - means[1], 10)
+        gap = np.round(means[0] - means[1], 10).squeeze(axis)
+        return np.round(gap / np.linalg.norm(errors, axis=axis).clip(1e-10), 8)
 
     result = stats.permutation_test(
         np.split(np.arange(len(tops)), [len(first)]),
-        lambda one, other, axis: gap(one.astype(int), other.astype(int), axis),
+        t_statistic,
         permutation_type="samples" if paired else "independent",
         vectorized=True,
         n_resamples=RESAMPLES,
