@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Final, Literal
 
 Kind = Literal["label", "whole", "number", "flag", "choice", "text"]
+OWN: Final = "own_"
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,11 @@ class Column:
     """Whether a replication package may hold it."""
     recomputed: bool = False
     """The analysis works it out anew, so a cell that cannot be read is as good as empty."""
+    pattern: str = ""
+    """A regular expression that each label must match."""
+    added: bool = False
+    """An older table may use this name for something else. If none of its cells can be read as
+    this column, it is kept as the researcher's own, with OWN before its name."""
 
     def matches(self, name: str) -> bool:
         pattern = self.name.replace("#", "[1-9][0-9]{0,3}").replace("*", ".+")
@@ -98,7 +104,7 @@ PRACTICE: Final = Column("practice", "flag", "1 for a practice move, never count
 TIME: Final = Column("time", "text", "When the move was made, as ISO 8601 in UTC.", public=False)
 SECONDS: Final = Column("seconds", "number", "How long the mover took to decide.")
 PART: Final = Column(
-    "part", "whole", "The part's place in the person's session, from 1.", default=1, least=1
+    "part", "whole", "The part's place in the person's session, from 1.", default=1, added=True
 )
 TRAILING: Final = (ACTOR, STAND_IN, PRACTICE, TIME, SECONDS, PART)
 """The columns of every game's log that follow the game's own."""

@@ -10,7 +10,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from analysis.logs.rows import FILE, LINE, place, refuse
-from design.codebook import PEOPLE
+from design.codebook import PART, PEOPLE
 from solver.errors import TooLargeError
 
 MOST_TREATMENTS: Final = 24
@@ -40,7 +40,7 @@ def identify(frame: pd.DataFrame) -> pd.DataFrame:
     scope = scopes(frame)
     log = frame.assign(**{name: _unique(frame[name], scope) for name in ("participant", "game")})
     log["cluster"] = _clusters(log, _unique(frame["cluster"], scope))
-    return log
+    return log if PART.name in log else log.assign(part=PART.default)
 
 
 def codes(*columns: Any) -> np.ndarray:

@@ -17,9 +17,9 @@ def in_order(log: pd.DataFrame, within: Sequence[str]) -> pd.DataFrame:
 
 
 def game_numbers(log: pd.DataFrame) -> pd.Series:
-    """Those given, or else each person's games counted in order, and practice apart."""
+    """Those given, or else each person's games counted in order, each part and practice apart."""
     new = ~log.duplicated(["participant", "game"])
-    counted = new.groupby(codes(log["participant"], log["practice"])).cumsum()
+    counted = new.groupby(codes(log["participant"], log["practice"], log["part"])).cumsum()
     return log["game_number"].fillna(counted).astype("int64")
 
 

@@ -6,14 +6,14 @@ A log repeats few distinct values, so each is converted once.
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from analysis.logs.rows import FILE, LINE, refuse
-from design.codebook import Codebook, Column
+from design.codebook import OWN, Codebook, Column
 from solver.errors import InputError, TooLargeError
 
 LONGEST_LABEL = 1000
@@ -38,6 +38,8 @@ def typed(frame: pd.DataFrame, codebook: Codebook) -> pd.DataFrame:
     missing = [name for name in codebook.required if name not in frame]
     if missing:
         raise InputError(f"The table has no column {', '.join(missing)}.")
+    for name in list(_meant_otherwise(frame, codebook)):
+        frame[OWN + name] = covariate(frame.pop(name))
     columns = {}
     known = [
         name
@@ -78,6 +80,26 @@ def text_of(cell: Any) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     return unicodedata.normalize("NFC", str(cell)).replace("\xa0", " ").strip()
+
+
+def _meant_otherwise(frame: pd.DataFrame, codebook: Codebook) -> Iterator[str]:
+    for column in codebook.columns:
+        if column.added and column.name in frame and OWN + column.name not in frame:
+            cells = [cell for cell in frame[column.name].unique() if not _is_missing(cell)]
+            if cells and not any(_is_readable(cell, column) for cell in cells):
+                yield column.name
+
+
+def _is_missing(cell: Any) -> bool:
+    return text_of(cell).casefold() in _MISSING
+
+
+def _is_readable(cell: Any, column: Column) -> bool:
+    try:
+        _READERS[column.kind](cell, column)
+    except ValueError:
+        return False
+    return True
 
 
 def _column(frame: pd.DataFrame, name: str, column: Column, required: bool) -> pd.Series:
@@ -169,10 +191,14 @@ def _choice(cell: Any, column: Column) -> str | None:
     raise ValueError(f"but must be one of {', '.join(column.choices)}")
 
 
-def _label(cell: Any, _: Column) -> str | None:
+def _label(cell: Any, column: Column) -> str | None:
     text = text_of(cell)
     if len(text) > LONGEST_LABEL:
         raise TooLargeError(f"past the limit of {LONGEST_LABEL:,} characters")
+    if column.pattern and not re.fullmatch(column.pattern, text):
+        if _is_missing(text):
+            return None
+        raise ValueError(f"but must be like {column.default!r}")
     return text or None
 
 

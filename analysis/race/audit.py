@@ -1,7 +1,8 @@
 """Checks that a log could have come from the rules. A game may stop at any move.
 
 Whole turns may be missing, as in a log of one side only, provided that the rest adds up.
-The checks run on whole columns; the tests hold them to the rules' own state machine.
+For speed, the checks run on whole columns, and only a plan's dice are played through the rules.
+Property tests hold the rest to the rules' own state machine, by every method and with random dice.
 """
 
 from collections.abc import Callable
@@ -13,12 +14,10 @@ import pandas as pd
 from analysis.logs.moves import codes, first_of, refuse_repeats
 from analysis.logs.order import check_constant
 from analysis.logs.rows import FILE, LINE, place, refuse
-from analysis.race.codebook import COMMIT
-from analysis.race.log import by_race, normalise, points_rolled, rival_columns, scores_of
-from solver.race.rules import BUST, HOLD, ROLL, Race
-from solver.rules import SIDES
-
-_LEAST_FACE = BUST + 1
+from analysis.race.codebook import COMMIT, PLAN
+from analysis.race.log import by_race, faces_in, normalise, points_rolled, rival_columns, scores_of
+from solver.race.rules import HOLD, ROLL, Race, RaceState
+from solver.rules import CHANCE, FORFEIT
 
 
 def prepare(frame: pd.DataFrame) -> pd.DataFrame:
@@ -30,11 +29,16 @@ def prepare(frame: pd.DataFrame) -> pd.DataFrame:
 
 def audit(log: pd.DataFrame) -> None:
     """Raises InputError, naming the file and line, at an impossible or repeated row."""
-    _check_moves(log)
+    for name in ("method", "die"):
+        check_constant(log, name, "game")
+    races = [(race, rows.reset_index(drop=True)) for race, rows in by_race(log)]
+    for race, rows in races:
+        _check_moves(race, rows)
+        _check_plans(race, rows)
     _check_games(log)
     refuse_repeats(log, ["goal", "turn", "score", "rival_1", "turn_total", "action", "dice"])
-    for race, rows in by_race(log):
-        _check_sequence(race, rows.reset_index(drop=True))
+    for race, rows in races:
+        _check_sequence(race, rows)
 
 
 def missing_turns(log: pd.DataFrame) -> int:
@@ -43,7 +47,7 @@ def missing_turns(log: pd.DataFrame) -> int:
     return int((turns.max() - turns.nunique()).sum())
 
 
-def _check_moves(log: pd.DataFrame) -> None:
+def _check_moves(race: Race, log: pd.DataFrame) -> None:
     def check(bad: Any, why: str) -> None:
         refuse(log, bad, lambda row: why.format_map(row))
 
@@ -54,8 +58,23 @@ def _check_moves(log: pd.DataFrame) -> None:
         log["score"] + total >= log["goal"],
         "score {score} plus turn_total {turn_total} reaches the goal of {goal}, which wins.",
     )
-    check(total == BUST, "turn_total is 1, but a 1 ends the turn.")
-    check(commits & (total > 0), "turn_total is {turn_total}, but it is 0 for a commitment.")
+    check(
+        ~log["action"].isin([*race.turns.actions, FORFEIT]),
+        "the action is {action}, but the method of game {game!r} is {method}.",
+    )
+    least = min(_scoring(race))
+    check(
+        total.between(1, least - 1),
+        f"turn_total is {{turn_total}}, but a die that is no bust scores {least} or more.",
+    )
+    check(
+        race.turns.lottery & (total > 0),
+        "turn_total is {turn_total}, but it is 0 for a commitment or a plan.",
+    )
+    check(
+        log["next_face"].notna() & ~log["next_face"].between(1, len(race.die)),
+        f"next_face is {{next_face}}, but the faces run from 1 to {len(race.die)}.",
+    )
     check(commits & log["dice"].isna(), "dice is empty, but a commitment needs a number of dice.")
     check(
         commits & ((dice < 1) | (dice > log["max_dice"])),
@@ -65,10 +84,41 @@ def _check_moves(log: pd.DataFrame) -> None:
         ~commits & (dice > (log["action"] == ROLL).astype(int)),
         "dice is {dice}, but the action is {action}, not commit.",
     )
-    check(
-        (log["method"] == "commit") & log["action"].isin([ROLL, HOLD]),
-        "the action is {action}, but players commit to dice elsewhere in game {game!r}.",
+
+
+def _check_plans(race: Race, log: pd.DataFrame) -> None:
+    plans = log[log["action"] == PLAN]
+    refuse(
+        plans,
+        ~plans["plan"].fillna(0).between(1, race.goal),
+        lambda _: f"a turn by plan needs a plan from 1 to the goal of {race.goal}.",
     )
+    # An export can catch a game's last turn while its dice are still rolling.
+    last = ~log["game"].duplicated(keep="last")[plans.index]
+    turns = list(zip(plans["score"], plans["plan"], plans["faces"], last, strict=True))
+    follows = {turn: _follows_plan(race, *turn) for turn in set(turns)}
+    refuse(
+        plans,
+        [not follows[turn] for turn in turns],
+        lambda row: (
+            f"the faces {row['faces'][:60]} do not stop at the plan of {row['plan']}, "
+            "a bust or the goal."
+        ),
+    )
+
+
+def _follows_plan(race: Race, score: int, plan: int, cell: str, may_be_unfinished: bool) -> bool:
+    faces = faces_in(cell, race)
+    state = RaceState((score, *[0] * (race.players - 1)), plan=plan)
+    for face in faces:
+        if not state.plan:
+            return False
+        state = race.apply(state, CHANCE, ROLL, [face])
+    return not (faces and state.plan) or may_be_unfinished
+
+
+def _scoring(race: Race) -> list[int]:
+    return sorted(set(race.die) - {0})
 
 
 def _check_games(log: pd.DataFrame) -> None:
@@ -87,7 +137,9 @@ def _check_games(log: pd.DataFrame) -> None:
 
 def _check_sequence(race: Race, rows: pd.DataFrame) -> None:
     """Compares each move with the one before it in its game."""
-    before = rows[[FILE, LINE, "game", "turn", "turn_total", "action", "dice", "faces"]].shift()
+    before = rows[
+        [FILE, LINE, "game", "turn", "turn_total", "action", "dice", "plan", "faces"]
+    ].shift()
     same_game = (rows["game"] == before["game"]).to_numpy()
     gap = rows["turn"].to_numpy() - np.where(same_game, before["turn"], 0).astype(int)
 
@@ -109,8 +161,12 @@ def _check_sequence(race: Race, rows: pd.DataFrame) -> None:
     )
     step = total - before["turn_total"]
     check(
-        same_turn & ~step.between(_LEAST_FACE, SIDES),
-        lambda row: f"turn_total rises by {step[row.name]:.0f}, but one die adds 2 to 6.",
+        same_turn & ~step.isin(_scoring(race)),
+        lambda row: f"turn_total rises by {step[row.name]:.0f}, but the die is {row['die']}.",
+    )
+    check(
+        same_turn & (rows["plan"] != before["plan"]).fillna(False),
+        lambda row: f"plan is {row['plan']}, but this turn began with {before['plan'][row.name]}.",
     )
     rolled = points_rolled(rows).shift()
     check(
@@ -145,11 +201,24 @@ def _impossible_scores(
     unlogged = np.where(stood == 0, race.players, stood) < gap[:, None]
     moved = (stood == 0) & (same_game & (gap > 0))[:, None]
 
-    commits = (before["action"] == COMMIT).to_numpy()
-    held = np.where(before["action"] == HOLD, before["turn_total"], 0)
-    dice, known = before["dice"].to_numpy(dtype=float, na_value=0), commits & rolled.notna()
-    least = np.where(known, rolled, np.where(commits, _LEAST_FACE * dice, held))[:, None] * moved
-    most = np.where(known, rolled, np.where(commits, SIDES * dice, held))[:, None] * moved
-    may_bust = (commits & ~known).to_numpy()[:, None] & moved
+    least, most, may_bust = (side[:, None] * moved for side in _banked(race, before, rolled))
     possible = (gain >= least) & ((gain <= most) | unlogged)
     return np.asarray(~(possible | (may_bust & ((gain == 0) | (unlogged & (gain > 0))))))
+
+
+def _banked(
+    race: Race, moves: pd.DataFrame, rolled: pd.Series
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The least and the most that a turn ending in each move banked, and whether 0 could be too."""
+    if race.turns.column is None:
+        held = np.where(moves["action"] == HOLD, moves["turn_total"], 0)
+        return held, held, np.zeros(len(moves), bool)
+    chosen = moves["action"].isin(race.turns.actions).to_numpy()
+    option = moves[race.turns.column].to_numpy(dtype=float, na_value=0)
+    low, high = min(_scoring(race)), max(race.die)
+    least, most = (
+        (low * option, high * option) if race.turns.in_dice else (option, option - 1 + high)
+    )
+    known = rolled.notna().to_numpy()
+    least, most = (np.where(known, rolled, end) * chosen for end in (least, most))
+    return least, most, chosen & ~known

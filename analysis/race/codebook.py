@@ -5,12 +5,18 @@ from typing import Final
 
 from design import codebook as shared
 from design.codebook import Codebook, Column
-from solver.race.rules import DEFAULT_MAX_DICE, HOLD, ROLL
+from solver.race.die import USUAL_DIE, die_text
+from solver.race.rules import DEFAULT_MAX_DICE, HOLD, METHODS, ROLL
 from solver.rules import FORFEIT
 
 FREE_ROLL: Final = "free-roll"
 COMMIT: Final = "commit"
 PLAN: Final = "plan"
+BUST: Final = "bust"
+"""Another lab's word for a roll that ended its turn."""
+RESTORED: Final = "restored"
+DEDUCED: Final = "deduced"
+DRAWN: Final = "drawn"
 
 MOST_GOAL: Final = 1000
 MOST_PLAYERS: Final = 8
@@ -18,7 +24,7 @@ MOST_DICE: Final = 100
 MOST_POSITIONS: Final = 100**4
 """The most that goal ** players may be."""
 MOST_RACES: Final = 24
-"""The most combinations of method, players, goal and dice in one analysis. Each must be solved."""
+"""The most different races in one analysis. Each must be solved."""
 
 DECISIONS: Final = Codebook(
     "decisions.csv",
@@ -50,9 +56,9 @@ DECISIONS: Final = Codebook(
         Column(
             "action",
             "choice",
-            "The move. A forfeit is a turn lost to the clock.",
+            "The move. A forfeit is a turn lost to the clock. A bust is read as a roll.",
             required=True,
-            choices=(ROLL, HOLD, COMMIT, PLAN, FORFEIT),
+            choices=(ROLL, HOLD, COMMIT, FORFEIT, PLAN, BUST),
         ),
         Column("dice", "whole", "The number of dice committed to; empty for other methods."),
         Column(
@@ -73,23 +79,25 @@ DECISIONS: Final = Codebook(
             "method",
             "choice",
             "How turns are played. If empty, it follows from the game's actions.",
-            choices=(FREE_ROLL, COMMIT, PLAN),
+            choices=METHODS,
             recomputed=True,
         ),
         Column(
             "die",
             "label",
             "What each face of the die scores, separated by spaces. 0 is a bust.",
-            default="0 2 3 4 5 6",
+            default=die_text(USUAL_DIE, " "),
+            pattern=r"\D*\d+\D+\d.*",
+            added=True,
         ),
         Column(
             "plan",
             "whole",
             "The turn total named before the turn. In free roll it does not bind.",
-            least=1,
+            added=True,
         ),
         Column(
-            "next_face", "whole", "The face shown after a hold, which would have come.", least=1
+            "next_face", "whole", "The face shown after a hold, which would have come.", added=True
         ),
         Column("advice", "text", "The advice that the mover was shown."),
     ),

@@ -10,17 +10,19 @@ from analysis.logs import moves as logs
 from analysis.logs import order
 from analysis.logs.rows import refuse
 from analysis.logs.typed import typed
-from analysis.race.codebook import COMMIT, DECISIONS, MOST_PLAYERS, MOST_POSITIONS, MOST_RACES
-from design.games.race import RaceSettings
+from analysis.race.codebook import DECISIONS, FREE_ROLL, MOST_PLAYERS, MOST_POSITIONS, MOST_RACES
+from analysis.race.foreign import in_our_form
 from solver.errors import InputError, TooLargeError
-from solver.race.rules import BUST, DEFAULT_MAX_DICE, ROLL, Race
+from solver.race.die import USUAL_DIE, as_die, die_text
+from solver.race.methods import TURN_RULES
+from solver.race.rules import DEFAULT_MAX_DICE, ROLL, Race
 from solver.rules import FORFEIT
 
-RACE = ["players", "goal", "method", "max_dice"]
+RACE = ["players", "goal", "method", "max_dice", "die"]
 
 
 def normalise(frame: pd.DataFrame) -> pd.DataFrame:
-    """The moves in order of play, with every column of the codebook, `method` and `players`.
+    """The moves in order of play, with every column of the codebook, and `players`.
 
     Participants, games and clusters become unique over sessions and files. Other columns are kept.
     """
@@ -28,15 +30,15 @@ def normalise(frame: pd.DataFrame) -> pd.DataFrame:
         raise InputError("The log has no moves.")
     log = logs.identify(typed(frame, DECISIONS))
     log["players"] = _players(log)
-    commits = log["game"].isin(log.loc[log["action"] == COMMIT, "game"].unique())
-    log["method"] = pd.Series(["free-roll", "commit"], dtype="str").take(commits.astype(int)).array
+    log["method"] = _methods(log)
+    log["die"] = _dice(log)
     _check_limits(log)
     log = order.in_order(log, ["turn", "turn_total"])
     log["treatment"] = order.treatments(log, _label)
     logs.check_treatments(log)
     log["seat"] = (log["turn"] - 1) % log["players"] + 1
     log["game_number"] = order.game_numbers(log)
-    return log
+    return in_our_form(log)
 
 
 def exclusions(log: pd.DataFrame) -> pd.Series:
@@ -58,9 +60,12 @@ def is_choice(log: pd.DataFrame) -> pd.Series:
 
 
 def by_race(log: pd.DataFrame) -> Iterator[tuple[Race, pd.DataFrame]]:
-    dice = log["max_dice"].where(log["method"] == "commit", DEFAULT_MAX_DICE)
-    for key, rows in log.groupby([log["players"], log["goal"], log["method"], dice]):
-        yield Race(*key), rows
+    """Each race that the log holds, with its rows."""
+    in_dice = log["method"].isin([name for name, turns in TURN_RULES.items() if turns.in_dice])
+    most = log["max_dice"].where(in_dice, DEFAULT_MAX_DICE)
+    keys = [log["players"], log["goal"], log["method"], most, log["die"]]
+    for (players, goal, method, max_dice, die), rows in log.groupby(keys, observed=True):
+        yield Race(players, goal, method, max_dice, as_die(die)), rows
 
 
 def rival_columns(log: pd.DataFrame) -> list[str]:
@@ -75,14 +80,44 @@ def scores_of(rows: pd.DataFrame, players: int) -> np.ndarray:
 
 def points_rolled(rows: pd.DataFrame) -> pd.Series:
     """What each move's faces came to: 0 for a bust, and NaN where they are not given."""
-    return rows["faces"].map({faces: _points(faces) for faces in rows["faces"].unique()})
+    throw = logs.codes(rows["die"], rows["faces"])
+    distinct = rows[["die", "faces"]].iloc[np.unique(throw, return_index=True)[1]]
+    races = {die: Race(die=as_die(die)) for die in distinct["die"].unique()}
+    points = [
+        races[die].points(thrown) if (thrown := faces_in(faces, races[die])) else np.nan
+        for die, faces in distinct.itertuples(index=False)
+    ]
+    return pd.Series(np.array(points, dtype=float)[throw], rows.index)
 
 
-def _points(faces: str) -> float:
-    if not faces or not set(faces.split()) <= set("123456"):
-        return np.nan
-    values = list(map(int, faces.split()))
-    return 0.0 if BUST in values else float(sum(values))
+def faces_in(cell: str, race: Race) -> list[int]:
+    """The faces in a cell of `faces`. It has none if it holds anything else."""
+    words = cell.split()
+    known = all(
+        word.isdecimal() and len(word) < 3 and 0 < int(word) <= len(race.die) for word in words
+    )
+    return list(map(int, words)) if known else []
+
+
+def _methods(log: pd.DataFrame) -> pd.Series:
+    """The method that a game's rows state, or else the one that has its actions."""
+    stated = log["method"].where(log["method"] != "")
+    if stated.hasnans:
+        named = {turns.actions[0]: name for name, turns in TURN_RULES.items() if turns.lottery}
+        for told in (stated, log["action"].map(named)):
+            stated = stated.fillna(told.groupby(log["game"]).transform("first"))
+    return stated.fillna(FREE_ROLL).astype("str")
+
+
+def _dice(log: pd.DataFrame) -> pd.Series:
+    """The column `die` in one spelling."""
+    spelling = {}
+    for die in log["die"].unique():
+        try:
+            spelling[die] = die_text(as_die(die), " ")
+        except InputError as error:
+            refuse(log, log["die"] == die, lambda _, why=str(error): why)  # type: ignore[misc]
+    return log["die"].map(spelling)
 
 
 def _players(log: pd.DataFrame) -> pd.Series:
@@ -119,11 +154,12 @@ def _check_limits(log: pd.DataFrame) -> None:
     )
     if len(races) > MOST_RACES:
         raise TooLargeError(
-            f"The log has {len(races):,} combinations of method, players, goal and max_dice; "
+            f"The log has {len(races):,} combinations of method, players, goal, max_dice and die; "
             f"the limit is {MOST_RACES}."
         )
 
 
 def _label(move: dict[str, Any]) -> str:
-    settings = {name: move[name] for name in ("method", "players", "goal")}
-    return RaceSettings.model_construct(**settings).label
+    die = as_die(move["die"])
+    label = f"{move['method']}, {move['players']} players to {move['goal']}"
+    return label if die == USUAL_DIE else f"{label}, die {die_text(die)}"

@@ -6,8 +6,10 @@ from random import Random
 import pandas as pd
 
 from solver import Race
-from solver.race.rules import dice_in
+from solver.race.die import USUAL_DIE, die_text
+from solver.race.rules import dice_in, option_in
 from solver.race.strategies import computer_player
+from solver.rules import CHANCE
 
 SMALL = Race(goal=30)
 COMMIT = Race(goal=30, method="commit")
@@ -34,7 +36,11 @@ def play(race=SMALL, strategy="random", groups=2, games=2, seed=0, name="", **co
             state = race.start()
             while race.movers(state):
                 move = player(state, state.mover, chance)
-                faces = [chance.randint(1, 6) for _ in range(dice_in(move))]
+                faces = [chance.randint(1, len(race.die)) for _ in range(dice_in(move))]
+                after = race.apply(state, state.mover, move, faces)
+                while after.plan:
+                    faces.append(chance.randint(1, len(race.die)))
+                    after = race.apply(after, CHANCE, "roll", faces[-1:])
                 score, *rivals = state.from_mover
                 rows.append(
                     {
@@ -49,10 +55,12 @@ def play(race=SMALL, strategy="random", groups=2, games=2, seed=0, name="", **co
                         "dice": dice_in(move) if race.method == "commit" else None,
                         "faces": " ".join(map(str, faces)),
                         "actor": "simulated",
+                        **({"plan": option_in(move)} if race.method == "plan" else {}),
+                        **({} if race.die == USUAL_DIE else {"die": die_text(race.die, " ")}),
                         **columns,
                     }
                 )
-                state = race.apply(state, state.mover, move, faces)
+                state = after
     return pd.DataFrame(rows)
 
 
