@@ -15,6 +15,7 @@ from analysis.logs.moves import codes, first_of, refuse_repeats
 from analysis.logs.order import check_constant
 from analysis.logs.rows import FILE, LINE, place, refuse
 from analysis.race.codebook import COMMIT, PLAN
+from analysis.race.foreign import in_our_form
 from analysis.race.log import by_race, faces_in, normalise, points_rolled, rival_columns, scores_of
 from solver.race.rules import HOLD, ROLL, Race, RaceState
 from solver.rules import CHANCE, FORFEIT
@@ -22,7 +23,7 @@ from solver.rules import CHANCE, FORFEIT
 
 def prepare(frame: pd.DataFrame) -> pd.DataFrame:
     """The normalised and audited log."""
-    log = normalise(frame)
+    log = in_our_form(normalise(frame))
     audit(log)
     return log
 

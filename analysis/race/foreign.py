@@ -37,6 +37,11 @@ def restoration_warnings(log: pd.DataFrame) -> Iterator[str]:
             f"The log has no row for {count(deduced, 'roll')}. They follow from its other rows, "
             f"and were added. The column {RESTORED} marks them."
         )
+    if passes := int(((log["action"] == HOLD) & (log["turn_total"] == 0)).sum()):
+        yield (
+            f"The log has {count(passes, 'hold')} at a turn total of 0, read as passing without a "
+            "roll. If those turns bust, their action must be bust."
+        )
     if drawn := int((log[RESTORED] == DRAWN).sum()):
         yield (
             f"The log gives turns' ends without their dice, so {count(drawn, 'roll')} on the way "

@@ -52,9 +52,7 @@ def turn_moves(turns: pd.DataFrame) -> Iterator[dict[str, Any]]:
 
 
 def _moves(turn: Any, chance: Random) -> list[tuple[int, str, str, str]]:
-    faces, total, held = turn.faces.split(), turn.turn_total, turn.action == HOLD
-    if held and not total:
-        raise _ImpossibleTurn("a hold has turn_total 0. For a bust, the action is bust.")
+    faces, total = turn.faces.split(), turn.turn_total
     if len(faces) > (turn.action == ROLL):
         return _from_faces(turn, faces)
     scoring_dice = max(turn.dice - (turn.action == ROLL), 0)
@@ -91,7 +89,7 @@ def _drawn_totals(turn: Any, dice: int, chance: Random) -> list[int]:
     reach = _reach(die)
     if dice > MOST_DICE or not 0 < needed <= MOST_GOAL:
         raise _ImpossibleTurn(f"no turn from a score of {turn.score} has {dice or 'any'} dice.")
-    if not total and reach[dice, :needed].any():
+    if not total and turn.action == ROLL and reach[dice, :needed].any():
         total = chance.choices(range(needed), reach[dice, :needed].tolist())[0]
     totals, counted = [total], dice > 0
     aimed = turn.action == HOLD and total < needed

@@ -11,7 +11,6 @@ from analysis.logs import order
 from analysis.logs.rows import refuse
 from analysis.logs.typed import typed
 from analysis.race.codebook import DECISIONS, FREE_ROLL, MOST_PLAYERS, MOST_POSITIONS, MOST_RACES
-from analysis.race.foreign import in_our_form
 from solver.errors import InputError, TooLargeError
 from solver.race.die import USUAL_DIE, as_die, die_text
 from solver.race.methods import TURN_RULES
@@ -38,7 +37,7 @@ def normalise(frame: pd.DataFrame) -> pd.DataFrame:
     logs.check_treatments(log)
     log["seat"] = (log["turn"] - 1) % log["players"] + 1
     log["game_number"] = order.game_numbers(log)
-    return in_our_form(log)
+    return log
 
 
 def exclusions(log: pd.DataFrame) -> pd.Series:

@@ -105,7 +105,7 @@ def test_busts_that_do_not_say_what_was_at_stake_get_a_warning():
         ({"dice": 1}, "the 1 dice cannot"),
         ({"dice": 6}, "the 6 dice cannot"),
         ({"turn_total": 1}, "any dice cannot"),
-        ({"turn_total": 0}, "For a bust, the action is bust"),
+        ({"turn_total": 0, "dice": 2}, "the 2 dice cannot"),
     ],
 )
 def test_an_impossible_turn_is_named(cells, message):
