@@ -53,7 +53,9 @@ export function mount(root, { texts, play, nameOf }) {
     sheets.style.setProperty("--coins", board.coins.length);
     sheets.style.setProperty("--letters", amount(texts, highestTotal(board)).length);
     sheets.replaceChildren(...seats.map((seat) => paper(game, seat)));
-    say(lesson, board.lesson && lessonText(board.lesson));
+    // A placement that the clock made was nobody's choice, and gets neither praise nor blame.
+    const late = game.steps.findLast((step) => step.seat === game.seat)?.move === "forfeit";
+    say(lesson, !late && board.lesson && lessonText(board.lesson));
     lesson.classList.toggle("right", board.lesson?.loss === 0);
     say(spoken, [placedText(game), lesson.textContent, prompt.textContent].join(" "));
     // Focus goes to the die and never to a coin, which would make that coin the default.
