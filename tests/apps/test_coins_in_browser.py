@@ -168,3 +168,11 @@ def test_practice_and_then_teaching_against_a_disclosed_computer(server, browser
     assert subject.finish()[0] == "completed"
     games = server.recorded(code).games.values()
     assert [(game.practice, len(game.state.placements)) for game in games] == [(1, 6), (0, 12)]
+
+
+def test_teaching_does_not_judge_a_placement_that_the_clock_made(server, browser):
+    settings = {"onboarding": False, "practice_games": 0, "turn_seconds": 3, "max_timeouts": 20}
+    _, (url,) = server.create_session("coins_teaching", 1, **settings)
+    page = Subject(browser, url, PHONE).page
+    expect(page.locator(f"{OWN} .written").first).to_be_visible()
+    assert page.locator(".lesson").is_hidden()
