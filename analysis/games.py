@@ -9,13 +9,7 @@ import pandas as pd
 
 from analysis.report import Report
 from design.codebook import Codebook
-
-# Each of these modules defines GAME.
-_MODULES = (
-    "analysis.race.game",
-    "jrg.games.coins.analysis.game",
-    "jrg.games.bidding.analysis.game",
-)
+from design.games import registry
 
 
 @dataclass(frozen=True)
@@ -51,4 +45,4 @@ class Game:
 
 
 def games() -> list[Game]:
-    return [import_module(module).GAME for module in _MODULES]
+    return [import_module(g.analysis).GAME for g in registry.games().values() if g.analysis]

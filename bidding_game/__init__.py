@@ -5,7 +5,6 @@ from typing import Any
 
 from otree.api import BaseConstants, BaseGroup, BasePlayer, BaseSubsession
 
-from bidding_game.view import bidding_board
 from lab.api import GamePage, decision_log
 
 doc = __doc__
@@ -34,7 +33,7 @@ def custom_export(players: Sequence[Player]) -> Iterator[Sequence[Any]]:
 
 
 class Play(GamePage):
-    board = staticmethod(bidding_board)
+    pass
 
 
 page_sequence = [Play]

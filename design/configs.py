@@ -6,21 +6,25 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from design.design import Design, game_of, setting_names
+from design.arms import arms_of, game_of, treatment_names
+from design.design import Design
 from design.fields import word
-from design.games import GAMES
+from design.games import games
 from solver.errors import InputError, unknown
 
 STUDY_FILE = "study.toml"
-_SECTIONS = ("defaults", "sessions", "rooms")
+_SECTIONS = ("defaults", "sessions", "rooms", "otree")
 _FOR_SUBJECTS = {"show_up_fee", "prize", "waiting_pay", "survey"}
 """Defaults that a game between friends does not take."""
 
 
+class TypedNumber(str):
+    """A decimal number as it was typed, so that money never passes through a float."""
+
+
 def read_toml(path: Path) -> dict[str, Any]:
-    """Decimal numbers stay text, so that money never passes through a float."""
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"), parse_float=str)
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"), parse_float=TypedNumber)
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{path} is not TOML saved as UTF-8: {error}") from None
 
@@ -37,30 +41,69 @@ def study_settings(study: Path | None) -> dict[str, Any]:
     return settings
 
 
+def presets_of(study: Path | None) -> dict[str, dict[str, Any]]:
+    """The session configs that come with the games. A game without any gets one of its name."""
+    presets: dict[str, dict[str, Any]] = {}
+    for name, game in games(study).items():
+        file = game.folder / "presets.toml"
+        own = read_toml(file).get("sessions", {}) if file.exists() else {name: {}}
+        for preset, settings in own.items():
+            if preset in presets:
+                raise InputError(f"In {file}, rename {preset}: another game has a preset so named.")
+            presets[preset] = {"game": name, **settings}
+    return presets
+
+
 def session_configs(study: Path | None = None) -> dict[str, dict[str, Any]]:
     """A session's own table beats the study's [defaults], which beat the preset it is based on."""
-    presets = read_toml(Path(__file__).with_name("presets.toml"))["sessions"]
-    settings = study_settings(study)
-    configs = {}
-    for name, own in ({name: {} for name in presets} | settings.get("sessions", {})).items():
-        if not re.fullmatch(r"\w+", name, re.ASCII) or not isinstance(own, dict):
+    presets, settings = presets_of(study), study_settings(study)
+    tables = {name: {} for name in presets} | settings.get("sessions", {})
+    for name, table in tables.items():
+        if not re.fullmatch(r"\w+", name, re.ASCII) or not isinstance(table, dict):
             raise InputError(f"[sessions.{name}] must be a table named in letters, digits and _.")
-        own = dict(own)
-        base = own.pop("based_on", name if name in presets else None)
-        if base is not None and str(base) not in presets:
-            raise unknown(f"preset for sessions.{name}.based_on", str(base), presets)
+    configs = {}
+    for name in tables:
+        base, own = _inherited(name, tables, presets)
+        preset = presets.get(base or "", {})
         title = {} if base == name else {"display_name": name}
-        preset = presets.get(base, {})
-        defaults = _that_apply(settings.get("defaults", {}), preset | own)
-        configs[name] = preset | title | defaults | own
+        defaults = _that_apply(settings.get("defaults", {}), _over(preset, own), study)
+        configs[name] = _over(preset | title | defaults, own)
     return configs
 
 
-def _that_apply(defaults: Mapping[str, Any], config: Mapping[str, Any]) -> dict[str, Any]:
+def _inherited(
+    name: str, tables: Mapping[str, dict[str, Any]], presets: Mapping[str, Any]
+) -> tuple[str | None, dict[str, Any]]:
+    """The preset that a config comes from, and all that the study's tables have changed since."""
+    chain, own = [name], dict(tables[name])
+    base = own.pop("based_on", name if name in presets else None)
+    while base is not None and (base := str(base)) not in presets:
+        if base not in tables:
+            raise unknown(f"config for sessions.{chain[-1]}.based_on", base, tables)
+        if base in chain:
+            raise InputError(f"based_on goes in a circle: {' > '.join([*chain, base])}.")
+        chain.append(base)
+        earlier = {key: value for key, value in tables[base].items() if key != "display_name"}
+        base = earlier.pop("based_on", None)
+        own = _over(earlier, own)
+    return base, own
+
+
+def _over(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Parts replace inherited treatments, and the other way round."""
+    replaced = {"treatments"} if "parts" in changes else set()
+    replaced |= {"parts", "order"} if "treatments" in changes else set()
+    return {key: value for key, value in base.items() if key not in replaced} | dict(changes)
+
+
+def _that_apply(
+    defaults: Mapping[str, Any], config: Mapping[str, Any], study: Path | None
+) -> dict[str, Any]:
     """Leaves out the settings of other games. A name that no game has stays, to be refused."""
     if "game" in defaults:
         raise InputError(f"In {STUDY_FILE}, game belongs in a session's table, not in [defaults].")
-    others = set().union(*map(setting_names, GAMES.values())) - setting_names(game_of(config))
+    played = [game_of({**config, **arm}, study) for arm in arms_of(config)]
+    others = treatment_names(g.settings for g in games(study).values()) - treatment_names(played)
     if word(config.get("platform")) == "friends":
         others |= _FOR_SUBJECTS
     return {name: value for name, value in defaults.items() if name not in others}
@@ -69,8 +112,23 @@ def _that_apply(defaults: Mapping[str, Any], config: Mapping[str, Any]) -> dict[
 def load_design(
     name: str, study: Path | None = None, changes: Mapping[str, Any] | None = None
 ) -> Design:
-    """The design of a named session config, with `changes` to its settings."""
+    """The design of a named session config.
+
+    Parameters
+    ----------
+    name
+        A preset, or a table `[sessions.NAME]` of the study.
+    study
+        The study's folder, with its `study.toml` and its own games and apps.
+    changes
+        Settings that replace the config's.
+
+    Examples
+    --------
+    >>> load_design("two_players", changes={"goal": 50}).treatments[0].label
+    'free-roll, 2 players to 50'
+    """
     configs = session_configs(study)
     if name not in configs:
         raise unknown("session config", name, configs)
-    return Design.from_config({**configs[name], **(changes or {})})
+    return Design.from_config(_over(configs[name], changes or {}), study)

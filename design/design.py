@@ -2,21 +2,25 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
+from functools import cached_property
+from itertools import permutations
+from math import lcm
+from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
+from design import apps, arms
+from design.apps import AppSequence
 from design.fields import Money, Settings, Whole, validated, word
-from design.games import GAMES, GameSettings
 from design.outcome import Outcome
 from design.survey import Question
 from design.treatment import Treatment
-from solver.errors import InputError, unknown
+from solver.errors import unknown
 
 # Keys of a session config that belong to oTree.
 OTREE_KEYS = frozenset(
     {
-        "app_sequence",
         "display_name",
         "doc",
         "mturk_hit_settings",
@@ -28,10 +32,23 @@ OTREE_KEYS = frozenset(
     }
 )
 ONLINE_DEFAULTS = {"turn_seconds": 30, "lobby_seconds": 600, "quiz_tries": 2}
+MOST_PARTS = 6
 
 
 class Design(Settings):
+    """All the settings of a session. `load_design` makes one from a session config.
+
+    Its fields are the settings of the same names. `treatments` lists the treatments or the parts.
+    """
+
     treatments: tuple[Treatment, ...] = Field(min_length=1, max_length=12)
+    parts: bool = False
+    """Whether each person goes through all the treatments."""
+    order: Literal["fixed", "random", "counterbalanced"] = "fixed"
+    paid_games: Whole = Field(default=0, ge=0)
+    """How many games are drawn for pay from all parts together; 0 leaves it to each part."""
+    primary_contrast: tuple[str, ...] = ()
+    app_sequence: tuple[str, ...]
     platform: Literal["lab", "prolific", "mturk", "generic", "friends"] = "lab"
     onboarding: bool = True
     """Whether consent, instructions, quiz and practice come before the games."""
@@ -50,30 +67,84 @@ class Design(Settings):
     survey: tuple[Question, ...] = Field(default=(), max_length=30)
 
     @classmethod
-    def from_config(cls, config: Mapping[str, Any]) -> Self:
-        """Flat settings hold for every treatment; `treatments` maps labels to what differs."""
-        design = cls.from_record(config)
+    def from_config(cls, config: Mapping[str, Any], study: Path | None = None) -> Self:
+        """Flat settings hold for every treatment; `treatments` or `parts` give what differs.
+
+        `study` is the folder with the study's own games and apps.
+        """
+        config = _with_defaults(config)
+        made = [arms.new_treatment(config, arm, study) for arm in arms.arms_of(config)]
+        design = cls._of(config, arms.in_one_group(made) if config.get("parts") else made)
+        known = {*cls.model_fields, *arms.treatment_names(type(arm.game) for arm in made)}
+        for_apps = apps.names_in(design.apps.own, study) if study else set()
+        arms.check_names(config, known, OTREE_KEYS | for_apps)
         for treatment in design.treatments:
             treatment.game.check_computer(treatment.computer)
         return design
 
     @classmethod
-    def from_record(cls, config: Mapping[str, Any]) -> Self:
-        """A design that was played opens anywhere, even where its game is too large to solve."""
-        game = game_of(config)
-        _check_names(config, setting_names(game), OTREE_KEYS)
-        defaults = ONLINE_DEFAULTS if is_online(config.get("platform", "lab")) else {}
-        treatments = _treatments(game, config)
-        chosen = {
-            k: v for k, v in config.items() if not (k in ONLINE_DEFAULTS and word(v) == "auto")
-        }
-        return validated(cls, {**defaults, **chosen, "treatments": treatments})
+    def from_record(cls, config: Mapping[str, Any], study: Path | None = None) -> Self:
+        """A design that was played opens anywhere, even without the code of its games or apps."""
+        config = _with_defaults(config)
+        return cls._of(
+            config, [arms.stored_treatment(config, a, study) for a in arms.arms_of(config)]
+        )
+
+    @classmethod
+    def _of(cls, config: Mapping[str, Any], treatments: list[Treatment]) -> Self:
+        playing = dict.fromkeys(app for arm in treatments for app in arm.game.apps)
+        parts = bool(config.get("parts"))
+        derived = {"treatments": treatments, "parts": parts} | ({} if parts else {"paid_games": 0})
+        usual = (apps.FIRST_APP, *playing, apps.LAST_APP)
+        return validated(cls, {"app_sequence": usual, **config, **derived})
 
     def to_config(self) -> dict[str, Any]:
         """Every setting, defaults included, as JSON data that `from_config` reads back."""
-        config = self.model_dump(mode="json")
-        arms = {arm.pop("label"): {**arm.pop("game"), **arm} for arm in config["treatments"]}
-        return {**config, "game": self.treatments[0].game.name, "treatments": arms}
+        config = self.model_dump(mode="json", exclude={"treatments", "parts"})
+        config["game"] = self.treatments[0].game.name
+        listed = [treatment.to_config() for treatment in self.treatments]
+        if self.parts:
+            return config | {"parts": listed}
+        del config["paid_games"]
+        return config | {"treatments": {arm.pop("label"): arm for arm in listed}}
+
+    @cached_property
+    def apps(self) -> AppSequence:
+        return apps.split(self.app_sequence)
+
+    @cached_property
+    def sequences(self) -> tuple[tuple[Treatment, ...], ...]:
+        """What a matching group can be given: treatments, in the order of play."""
+        if not self.parts:
+            return tuple((treatment,) for treatment in self.treatments)
+        count = len(self.treatments)
+        orders = {
+            "fixed": [tuple(range(count))],
+            "random": list(permutations(range(count))),
+            "counterbalanced": _williams_square(count),
+        }
+        return tuple(tuple(self.treatments[k] for k in order) for order in orders[self.order])
+
+    @property
+    def first_treatments(self) -> list[Treatment]:
+        """Those with which a person can begin."""
+        return list({sequence[0].label: sequence[0] for sequence in self.sequences}.values())
+
+    def group_size(self, first: Treatment) -> int:
+        """People in a full matching group that begins with this treatment."""
+        return max(treatment.group_size for treatment in self._played_with(first))
+
+    def smallest_group(self, first: Treatment) -> int:
+        """The fewest people who can fill every table, in every part."""
+        return lcm(*(treatment.people_per_game for treatment in self._played_with(first)))
+
+    @property
+    def block_size(self) -> int:
+        """People in one matching group for each way to begin."""
+        return sum(map(self.group_size, self.first_treatments))
+
+    def _played_with(self, first: Treatment) -> tuple[Treatment, ...]:
+        return self.treatments if self.parts else (first,)
 
     def treatment(self, label: str) -> Treatment:
         for treatment in self.treatments:
@@ -85,13 +156,44 @@ class Design(Settings):
     def online(self) -> bool:
         return is_online(self.platform)
 
+    @field_validator("primary_contrast", mode="before")
+    @classmethod
+    def _read_labels(cls, labels: Any) -> Any:
+        return [*filter(None, labels.split(","))] if isinstance(labels, str) else labels
+
+    @model_validator(mode="after")
+    def _check_parts(self) -> Self:
+        if not self.parts:
+            if self.order != "fixed":
+                raise ValueError(f"Bad setting order = {self.order!r}: there are no parts to order")
+            return self
+        if len(self.treatments) > MOST_PARTS:
+            raise ValueError(f"Bad setting parts: there may be at most {MOST_PARTS}")
+        games = sum(part.games for part in self.treatments)
+        if self.paid_games > games:
+            raise ValueError(
+                f"Bad setting paid_games = {self.paid_games}: there are only {games} games"
+            )
+        if self.paid_games and any(part.paid_games for part in self.treatments):
+            raise ValueError("Bad setting paid_games: set it for the session or for its parts")
+        return self
+
     @model_validator(mode="after")
     def _check(self) -> Self:
+        apps.split(self.app_sequence)
+        labels, primary = [treatment.label for treatment in self.treatments], self.primary_contrast
+        if primary and (len(primary) != 2 or primary[0] == primary[1]):
+            raise ValueError("Bad setting primary_contrast: it must name two treatments")
+        # A session with one treatment may be compared with another session.
+        for label in primary if len(labels) > 1 else ():
+            if label not in labels:
+                raise unknown("treatment in primary_contrast:", label, labels)
         names = [question.name for question in self.survey]
         if len(set(names)) < len(names):
             raise ValueError("Bad setting survey: two questions have the same name")
-        if len({treatment.label for treatment in self.treatments}) < len(self.treatments):
-            raise ValueError("Bad setting treatments: two have the same label")
+        if len(set(labels)) < len(labels):
+            setting = "parts" if self.parts else "treatments"
+            raise ValueError(f"Bad setting {setting}: two have the same label")
         for url in self.completion_urls.values():
             if not url.startswith(("https://", "http://")):
                 raise ValueError(f"Bad setting completion_urls: {url!r} is no web address")
@@ -102,36 +204,15 @@ def is_online(platform: object) -> bool:
     return word(platform) in ("prolific", "mturk", "generic")
 
 
-def game_of(config: Mapping[str, Any]) -> type[GameSettings]:
-    name = word(str(config.get("game", "race")))
-    if name not in GAMES:
-        raise unknown("game", name, GAMES)
-    return GAMES[name]
+def _with_defaults(config: Mapping[str, Any]) -> dict[str, Any]:
+    defaults = ONLINE_DEFAULTS if is_online(config.get("platform", "lab")) else {}
+    chosen = {k: v for k, v in config.items() if not (k in ONLINE_DEFAULTS and word(v) == "auto")}
+    return defaults | chosen
 
 
-def setting_names(game: type[GameSettings]) -> set[str]:
-    return {*Design.model_fields, *_treatment_names(game)}
-
-
-def _treatment_names(game: type[GameSettings]) -> set[str]:
-    return {*Treatment.model_fields, *game.model_fields}
-
-
-def _check_names(
-    settings: Mapping[str, Any], known: set[str], others: frozenset[str] = frozenset()
-) -> None:
-    for name in settings:
-        if name not in known and name not in others:
-            raise unknown("setting", name, sorted(known))
-
-
-def _treatments(game: type[GameSettings], config: Mapping[str, Any]) -> tuple[Treatment, ...]:
-    arms = config.get("treatments") or {config.get("label", ""): {}}
-    if not isinstance(arms, Mapping) or not all(isinstance(a, Mapping) for a in arms.values()):
-        raise InputError("Bad setting treatments: it must map each label to a table of settings.")
-    treatments = []
-    for label, differences in arms.items():
-        _check_names(differences, _treatment_names(game) - {"game", "label"})
-        settings = {**config, **differences, "label": label}
-        treatments.append(Treatment.from_settings(validated(game, settings), settings))
-    return tuple(treatments)
+def _williams_square(count: int) -> list[tuple[int, ...]]:
+    """Orders in which each part comes at each place, and right after each other, equally often."""
+    first = [(-(place // 2) if place % 2 == 0 else place // 2 + 1) for place in range(count)]
+    rows = [tuple((part + shift) % count for part in first) for shift in range(count)]
+    mirrored = [row[::-1] for row in rows] if count % 2 else []
+    return list(dict.fromkeys(rows + mirrored))

@@ -4,15 +4,17 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any, Literal, Self
 
-from pydantic import Field, SerializeAsAny, model_validator
+from pydantic import Field, model_validator
 
 from design.fields import Money, Rate, Settings, Whole, validated, word
 from design.games import GameSettings
 
 
 class Treatment(Settings):
+    """A treatment, or one part of a session. Its fields are the settings of the same names."""
+
     label: str = Field(min_length=1, max_length=150)
-    game: SerializeAsAny[GameSettings]
+    game: GameSettings
     games: Whole = Field(default=10, ge=1, le=200)
     opponent: Literal["people", "computer"] = "people"
     computer: str
@@ -25,18 +27,22 @@ class Treatment(Settings):
     """What a point pays, in games that pay by the score."""
     paid_games: Whole = Field(default=0, ge=0)
     """How many games are drawn at random for pay; 0 pays them all."""
+    turn_seconds: Whole = Field(default=0, ge=0, le=3600)
 
     @classmethod
     def from_settings(cls, game: GameSettings, settings: Mapping[str, Any]) -> Self:
         # The analysis pools by label, and play against a computer is another treatment.
-        computed = word(settings.get("opponent")) == "computer" and game.rules.players > 1
+        computed = word(settings.get("opponent")) == "computer" and game.seats > 1
         label = settings.get("label") or game.label + (", against a computer" if computed else "")
         computer = settings.get("computer") or game.default_computer
         return validated(cls, {**settings, "game": game, "label": label, "computer": computer})
 
+    def to_config(self) -> dict[str, Any]:
+        return self.game.for_config() | self.model_dump(mode="json", exclude={"game"})
+
     @property
     def people_per_game(self) -> int:
-        return 1 if self.opponent == "computer" else self.game.rules.players
+        return 1 if self.opponent == "computer" else self.game.seats
 
     @property
     def group_size(self) -> int:

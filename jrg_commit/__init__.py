@@ -6,7 +6,6 @@ from typing import Any
 from otree.api import BaseConstants, BaseGroup, BasePlayer, BaseSubsession
 
 from lab.api import GamePage, decision_log
-from lab.boards.race import race_board
 
 doc = __doc__
 
@@ -34,7 +33,7 @@ def custom_export(players: Sequence[Player]) -> Iterator[Sequence[Any]]:
 
 
 class Play(GamePage):
-    board = staticmethod(race_board)
+    pass
 
 
 page_sequence = [Play]

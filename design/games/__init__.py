@@ -1,12 +1,7 @@
-"""The settings of each game, by the value of the setting `game`."""
+"""What a game declares, and the one registry that finds the declarations."""
 
-from design.games.base import GameSettings
-from design.games.bidding import BiddingSettings
-from design.games.coins import CoinSettings
-from design.games.race import RaceSettings
+from design.games.base import GameSettings, Traits
+from design.games.declaration import GameType, Step, log_of
+from design.games.registry import games, type_of
 
-GAMES: dict[str, type[GameSettings]] = {
-    game.name: game for game in (RaceSettings, CoinSettings, BiddingSettings)
-}
-
-__all__ = ["GAMES", "GameSettings"]
+__all__ = ["GameSettings", "GameType", "Step", "Traits", "games", "log_of", "type_of"]

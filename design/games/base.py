@@ -1,44 +1,89 @@
 """What a design needs from the settings of any game."""
 
 from abc import abstractmethod
-from typing import Any, ClassVar, Self
+from random import Random
+from typing import Any, ClassVar, NamedTuple, Self
 
 from design.fields import Settings
+from solver.errors import unknown
 from solver.rules import Player, Rules
+
+GAMES_APP = "jrg_games"
+"""The oTree app that plays any game which has none of its own."""
+_USUAL_LAPSES = 0.2
+
+
+class Traits(NamedTuple):
+    """How a pilot's simulated subjects play: the options of `jrg pilot`.
+
+    Parameters
+    ----------
+    model
+        A model of choice or a computer's strategy, or None for the game's own choice.
+    shortfall, noise
+        For games in which a player has an aim: its mean shortfall and its standard deviation.
+    lapses
+        The share of moves made at random, or None for the game's own choice.
+    """
+
+    model: str | None = None
+    shortfall: float = 0.0
+    noise: float = 0.0
+    lapses: float | None = None
 
 
 class GameSettings(Settings):
+    """A game's settings. Each field of a subclass becomes a setting in `study.toml`.
+
+    A subclass must give `name` and `rules`. The other members have defaults.
+    """
+
     name: ClassVar[str]
     """The value of the setting `game`."""
-    apps: ClassVar[tuple[str, ...]]
-    """The oTree apps that play this game."""
-    default_computer: ClassVar[str]
+    apps: ClassVar[tuple[str, ...]] = (GAMES_APP,)
+    default_computer: ClassVar[str] = "random"
 
     @property
     @abstractmethod
-    def rules(self) -> Rules[Any]: ...
+    def rules(self) -> Rules[Any]:
+        """The game that these settings describe."""
 
     @property
-    @abstractmethod
     def label(self) -> str:
         """The treatment's label, unless the design gives one."""
+        return self.name
 
     @property
     def app(self) -> str:
-        """The app for these settings."""
         return self.apps[0]
 
-    @abstractmethod
+    @property
+    def seats(self) -> int:
+        return self.rules.players
+
     def score_line(self, state: Any) -> str:
         """How a game stands, in a few characters, for the experimenter."""
+        return str(state)[:80]
 
-    @abstractmethod
     def check_computer(self, strategy: str) -> None:
         """Raises InputError unless `strategy` names a computer player. Solves nothing."""
+        if strategy != "random":
+            raise unknown("computer player", strategy, ["random"])
 
-    @abstractmethod
     def computer(self, strategy: str) -> Player[Any]:
         """The named computer player, with whatever it needs solved. Every game has "random"."""
+        return lambda state, seat, chance: chance.choice(self.rules.legal_moves(state, seat))
+
+    def simulated_subject(self, traits: Traits, computer: str, chance: Random) -> Player[Any]:
+        """One subject of a pilot. By default, the treatment's `computer` with lapses."""
+        self.check_computer(strategy := traits.model or computer)
+        careful, careless = self.computer(strategy), self.computer("random")
+        lapses = _USUAL_LAPSES if traits.lapses is None else traits.lapses
+
+        def move(state: Any, seat: int, chance: Random) -> str:
+            return (careless if chance.random() < lapses else careful)(state, seat, chance)
+
+        return move
 
     def thinks(self, strategy: str) -> bool:
         """Whether this computer can need over a millisecond a move, and so a process of its own."""
@@ -58,3 +103,6 @@ class GameSettings(Settings):
     def points_paid(self, state: Any, seat: int) -> int | None:
         """The points that a finished game pays for, or None where it pays for winning."""
         return None
+
+    def for_config(self) -> dict[str, Any]:
+        return {"game": self.name, **self.model_dump(mode="json")}

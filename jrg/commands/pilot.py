@@ -5,19 +5,15 @@ from typing import Annotated, Any
 import typer
 
 from analysis.pipeline import analyze_files
-from analysis.race.simulation import Population
 from design import Design, Treatment, load_design
-from design.games.race import RaceSettings
+from design.games import Traits, games
 from jrg.commands.analyze import show
 from jrg.options import SetOption, changed_settings
 from jrg.output import JsonOption, print_json, progress_bar, stderr
 from jrg.simulated_files import refuse_real_data
-from lab.simulated.pilot import pilot, with_lapses
+from lab.simulated.pilot import pilot
 from lab.study.export import earlier_tables, export
 from solver.rules import Player
-
-_EXPERIMENTS = ["two_players", "three_players", "commit"]
-_LAPSES_OUTSIDE_THE_RACE = 0.2
 
 
 def command(
@@ -43,17 +39,12 @@ def command(
 ) -> None:
     """Play the three experiments with simulated subjects on a real server, and analyse them."""
     changes = changed_settings(settings)
-    designs = {name: load_design(name, study, changes) for name in design or _EXPERIMENTS}
+    usual = next(iter(games().values())).piloted
+    designs = {name: load_design(name, study, changes) for name in design or usual}
+    traits = Traits(model, shortfall, noise, lapses)
 
     def draw(treatment: Treatment, chance: Random) -> Player[Any]:
-        game = treatment.game
-        if isinstance(game, RaceSettings):
-            bias = shortfall if model in (None, "threshold", "logit") else 0
-            population = Population(model or "threshold", bias, noise, lapses=lapses or 0)
-            return population.draw(game.rules, chance)
-        game.check_computer(model or treatment.computer)
-        share = _LAPSES_OUTSIDE_THE_RACE if lapses is None else lapses
-        return with_lapses(game.computer(model or treatment.computer), treatment, share)
+        return treatment.game.simulated_subject(traits, treatment.computer, chance)
 
     out.mkdir(parents=True, exist_ok=True)
     earlier = earlier_tables(out)

@@ -1,18 +1,12 @@
 """What one subject's page is told. It holds nothing of other games, the seed or a sealed move."""
 
-from collections.abc import Callable, Sequence
 from typing import Any
 
+from design.games import type_of
 from lab.live import lobby, match
 from lab.live.session import LiveSession
-from lab.record.game import Game, Step
+from lab.record.game import Game
 from lab.record.subject import Stage, Subject
-
-BoardView = Callable[[Any, Any, int, Sequence[Step]], dict[str, Any]]
-"""From the game's settings, the state as a seat sees it, that seat and the public steps."""
-
-BOARDS: dict[str, BoardView] = {}
-"""Each game app's view of its board, by the app's name."""
 
 
 def subject_view(live: LiveSession, subject: Subject, steps_known: int = 0) -> dict[str, Any]:
@@ -63,7 +57,7 @@ def _game_view(live: LiveSession, subject: Subject, game: Game, known: int) -> d
         "winners": game.rules.winners(game.state),
         "steps_from": known,
         "steps": [{"seat": s.seat, "move": s.move, "faces": s.faces} for s in steps[known:]],
-        "board": BOARDS[game.settings.app](game.settings, seen, seat, steps),
+        "board": type_of(game.settings).board(game.settings, seen, seat, steps),
     }
 
 

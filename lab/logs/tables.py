@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
-from importlib import import_module
-from types import ModuleType
 from typing import Any, NamedTuple
 
 from analysis.logs.people import PARTICIPANTS, QUIZ, SURVEY
 from design import pay
 from design.codebook import Codebook
-from design.games import GAMES
-from lab.record.game import Game, Step
+from design.games import Step, registry
+from lab.record.game import Game
 from lab.record.session import Session
 from lab.record.subject import Stage, Subject
 from solver.rules import CHANCE
@@ -24,21 +22,20 @@ class Table(NamedTuple):
 
 def decisions(sessions: Sequence[Session], *apps: str) -> Table:
     """The moves made in these apps of one game, a game at a time in the order of play."""
-    name = next(name for name, settings in GAMES.items() if apps[0] in settings.apps)
-    log = _log_of(name)
+    log = next(game for game in registry.games().values() if apps[0] in game.settings.apps)
     games = [(s, game) for s in sessions for game in s.games.values() if game.settings.app in apps]
     rivals = max((len(game.seats) - 1 for _, game in games), default=1)
     rows = (
-        _shared_columns(session, game, step) | log.row(game.settings, step)
+        _shared_columns(session, game, step) | dict(log.row(game.settings, step))
         for session, game in games
         for step in game.steps
         if step.seat != CHANCE
     )
-    return _table(log.CODEBOOK, log.CODEBOOK.header(rivals), rows)
+    return _table(log.codebook, log.codebook.header(rivals), rows)
 
 
 def game_codebooks() -> list[Codebook]:
-    return [_log_of(name).CODEBOOK for name in GAMES]
+    return [game.codebook for game in registry.games().values()]
 
 
 def participants(sessions: Sequence[Session]) -> Table:
@@ -65,10 +62,6 @@ def quiz_answers(sessions: Sequence[Session]) -> Table:
 
 def iso_time(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")
-
-
-def _log_of(game: str) -> ModuleType:
-    return import_module(f"jrg.games.{game}.log_rows")
 
 
 def _table(codebook: Codebook, columns: list[str], rows: Iterator[Mapping[str, Any]]) -> Table:

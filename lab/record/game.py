@@ -2,23 +2,9 @@
 
 from dataclasses import dataclass, field
 from hashlib import shake_256
-from typing import Any, NamedTuple
 
-from design.games import GameSettings
+from design.games import GameSettings, Step
 from solver.rules import CHANCE, SIDES
-
-
-class Step(NamedTuple):
-    seat: int
-    move: str
-    faces: tuple[int, ...]
-    actor: str
-    """human, simulated, computer, timeout or chance."""
-    time: float
-    seconds: float | None
-    """How long a person took, where that is known."""
-    before: Any
-    after: Any
 
 
 @dataclass(eq=False)

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from design import Design, pay
+from design.games import Step
 from design.outcome import Outcome
-from lab.record.game import Game, Step
+from lab.record.game import Game
 from lab.record.store import Event
 from lab.record.subject import MatchingGroup, Stage, Subject
 

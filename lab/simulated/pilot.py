@@ -52,15 +52,6 @@ def pilot(
             return [server.recorded(code) for code in subjects]
 
 
-def with_lapses(player: Player[Any], treatment: Treatment, lapses: float) -> Player[Any]:
-    careless = treatment.game.computer("random")
-
-    def move(state: Any, seat: int, chance: Random) -> str:
-        return (careless if chance.random() < lapses else player)(state, seat, chance)
-
-    return move
-
-
 async def _play(
     server: PrivateServer,
     sessions: Mapping[str, Sequence[SimulatedSubject]],

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from analysis.logs.people import PARTICIPANTS
 from analysis.logs.spreadsheet import write_csv
-from design.games import GAMES
+from design.games import games
 from lab import logs
 from lab.logs.tables import iso_time
 from lab.record.session import Session
@@ -26,7 +26,9 @@ def export(sessions: Sequence[Session], out: Path) -> list[Path]:
     """A log for each game that the sessions play, the tables of people, designs and codebook."""
     out.mkdir(parents=True, exist_ok=True)
     played = {session.design.treatments[0].game.name for session in sessions} or {"race"}
-    tables = [logs.decisions(sessions, *GAMES[name].apps) for name in GAMES if name in played]
+    tables = [
+        logs.decisions(sessions, *g.settings.apps) for name, g in games().items() if name in played
+    ]
     tables += [logs.participants(sessions), logs.quiz_answers(sessions)]
     if stale := set(earlier_tables(out)) - {out / table.codebook.file for table in tables}:
         raise InputError(

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from design import Design
-from design.configs import STUDY_FILE, session_configs, study_settings
+from design.arms import arms_of, treatment_names
+from design.configs import STUDY_FILE, TypedNumber, session_configs, study_settings
 from design.design import ONLINE_DEFAULTS, OTREE_KEYS
 from solver.errors import InputError
 
@@ -20,11 +21,11 @@ def study_designs(study: Path) -> StudyDesigns:
     designs, configs = StudyDesigns({}, {}), session_configs(study)
     for name, config in configs.items():
         try:
-            designs.usable[name] = (config, Design.from_config(config))
+            designs.usable[name] = (config, Design.from_config(config, study))
         except InputError as error:
             designs.left_out[name] = error
     settings = study_settings(study)
-    # A default that works nowhere is a mistake, and no mere misfit.
+    # Refuse a default that fits no session config.
     unusable = [
         default
         for default in settings.get("defaults", {}).items()
@@ -44,9 +45,9 @@ def otree_session_configs(study: Path) -> list[dict[str, Any]]:
         configs.append(
             {
                 "name": name,
-                "app_sequence": ["onboarding", *design.treatments[0].game.apps, "payout"],
-                "num_demo_participants": sum(arm.group_size for arm in design.treatments),
-                **config,
+                "num_demo_participants": design.block_size,
+                **_plain(config, design),
+                "app_sequence": list(design.app_sequence),
                 **_editable(design, config),
                 # oTree's templates do not escape.
                 "display_name": escape(str(config.get("display_name", name))),
@@ -60,13 +61,30 @@ def _editable(design: Design, config: dict[str, Any]) -> dict[str, Any]:
 
     The form reads an entry as the type of its default, so `prize = 1` must reach it as text.
     """
-    settings = design.to_config()
-    arms = settings.pop("treatments")
-    varied = {key for arm in (config.get("treatments") or {}).values() for key in arm}
+    settings, arms = design.to_config(), [arm.to_config() for arm in design.treatments]
+    shared = {key: value for arm in arms for key, value in arm.items()}
+    varied = {key for arm in arms for key in arm if arm[key] != shared[key]}
+    varied |= {key for arm in arms_of(config) for key in arm} - (
+        {"label", "paid_games"} if design.parts else {"label"}
+    )
     automatic = dict.fromkeys(ONLINE_DEFAULTS.keys() - config.keys(), "auto")
-    flat = next(iter(arms.values())) | settings | automatic
+    hidden = {*varied, *OTREE_KEYS, "game", "label", *([] if design.parts else ["order"])}
     return {
         key: value
-        for key, value in flat.items()
-        if isinstance(value, int | float | str) and key not in {*varied, *OTREE_KEYS, "game"}
+        for key, value in (shared | settings | automatic).items()
+        if isinstance(value, int | float | str) and key not in hidden
     }
+
+
+def _plain(config: dict[str, Any], design: Design) -> dict[str, Any]:
+    """Our own decimal numbers stay text. Those of oTree and of a study's apps become floats."""
+
+    def converted(value: Any, number: type) -> Any:
+        if isinstance(value, dict):
+            return {key: converted(item, number) for key, item in value.items()}
+        if isinstance(value, list):
+            return [converted(item, number) for item in value]
+        return number(value) if isinstance(value, TypedNumber) else value
+
+    ours = {*Design.model_fields, *treatment_names(type(arm.game) for arm in design.treatments)}
+    return {key: converted(value, str if key in ours else float) for key, value in config.items()}

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from design.configs import read_toml
-from design.games import GAMES
+from design.games import games
 from solver.errors import InputError, unknown
 
 TEXTS_FOLDER = "texts"
@@ -22,8 +22,9 @@ _PARTS = {
 def default_files() -> dict[str, Path]:
     """By name: the common texts, those that a game's apps share, and each app's own."""
     files = {path.stem: path for path in Path(__file__).parent.glob("*.toml")}
-    for game in GAMES.values():
-        for app in game.apps:
+    for game in games().values():
+        files[game.name] = game.folder / "texts.toml"
+        for app in game.settings.apps:
             # Found without importing the app, which would load oTree.
             spec = find_spec(app)
             if spec and spec.origin:

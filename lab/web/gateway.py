@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from lab.live.limits import LARGEST_REQUEST
 from lab.record.store import StoreError
 from lab.web import notices
+from lab.web.boards import BOARDS_PATH, board_files
 from lab.web.runtime import hall
 from lab.web.sockets import switchboard
 
@@ -22,7 +23,9 @@ class Gateway:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http":
+        if scope["type"] == "http" and scope["path"].startswith(BOARDS_PATH):
+            await board_files()(scope, receive, send)
+        elif scope["type"] == "http":
             await self._request(scope, receive, send)
         elif scope["type"] == "lifespan":
             clock = asyncio.create_task(switchboard().keep_time())

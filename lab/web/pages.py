@@ -8,7 +8,6 @@ from starlette.responses import RedirectResponse, Response
 
 from lab import platforms
 from lab.live.session import LiveSession
-from lab.live.views import BOARDS, BoardView
 from lab.record.subject import Stage, Subject
 from lab.texts import to_html
 from lab.web import entry, notices
@@ -102,13 +101,9 @@ class LivePage(SubjectPage):
 
 
 class GamePage(LivePage):
-    """A game app's page. The app gives `board`, its view of the game, as a static method."""
+    """A game app's page."""
 
     stages = (Stage.LOBBY, Stage.GAMES)
-    board: BoardView
-
-    def __init_subclass__(cls) -> None:
-        BOARDS[cls._app()] = cls.board
 
     @classmethod
     def is_due(cls, live: LiveSession, subject: Subject) -> bool:

@@ -7,9 +7,10 @@ from random import Random
 import pytest
 from playwright.sync_api import expect
 
-from design.games.bidding import BiddingSettings
+from design.games import Step
+from jrg.games.bidding.settings import BiddingSettings
 from lab.live.computers import Computers
-from lab.record.game import Game, Step
+from lab.record.game import Game
 from tests.apps.bidding_pages import SHORT, bid, piles, seated
 from tests.support.browser import Subject
 

@@ -7,10 +7,10 @@ import pytest
 
 from design import Design, load_design
 from design.configs import session_configs
-from design.games import GAMES
+from design.games import games
 from lab.study.folder import make_study
 
-DESIGNS = {name: Design.from_config({"game": name}) for name in GAMES} | {
+DESIGNS = {name: Design.from_config({"game": name}) for name in games()} | {
     name: load_design(name) for name in session_configs()
 }
 # Presets that differ only in who plays, or how often, share one game.
@@ -33,4 +33,4 @@ def apps(tmp_path_factory):
     with chdir(study), pytest.MonkeyPatch.context() as patch:
         patch.delenv("DATABASE_URL", raising=False)
         patch.setenv("OTREE_IN_MEMORY", "1")
-        return {app: import_module(app) for game in GAMES.values() for app in game.apps}
+        return {app: import_module(app) for game in games().values() for app in game.settings.apps}

@@ -8,7 +8,7 @@ import pytest
 
 from design import load_design
 from design.configs import session_configs
-from design.games import GAMES
+from design.games import games
 from design.pay import game_line
 from solver.errors import IllegalMoveError, InputError
 from solver.rules import CHANCE, FORFEIT, SIDES
@@ -31,7 +31,7 @@ def steps(treatment, rules):
 
 def test_every_game_has_a_preset():
     presets = {load_design(name).treatments[0].game.name for name in session_configs()}
-    assert presets == set(GAMES)
+    assert presets == set(games())
 
 
 def test_exactly_the_awaited_seats_have_moves(rules, steps):

@@ -27,7 +27,7 @@ def test_teaching_is_never_pooled_with_an_experiment():
 def test_teaching_solves_the_practice_game_before_anyone_waits(monkeypatch):
     game = treatment(teaching=True, rows=2).game
     game.prepare()
-    monkeypatch.delattr("design.games.coins.benchmark")
+    monkeypatch.delattr("jrg.games.coins.settings.benchmark")
     assert game.for_practice().benchmark(Position(6, US_COINS, US_COINS)).best == 100
 
 

@@ -2,11 +2,9 @@
 
 from typing import Any
 
-from design.games.bidding import BiddingSettings
-from jrg.games.bidding.analysis.codebook import DECISIONS, describe
-from lab.record.game import Step
-
-CODEBOOK = DECISIONS
+from design.games import Step
+from jrg.games.bidding.analysis.codebook import describe
+from jrg.games.bidding.settings import BiddingSettings
 
 
 def row(settings: BiddingSettings, step: Step) -> dict[str, Any]:

@@ -2,12 +2,10 @@
 
 from typing import Any
 
-from design.games.coins import CoinSettings
-from jrg.games.coins.analysis.codebook import DECISIONS, describe_position
-from lab.record.game import Step
+from design.games import Step
+from jrg.games.coins.analysis.codebook import describe_position
+from jrg.games.coins.settings import CoinSettings
 from solver.coins.rules import joined
-
-CODEBOOK = DECISIONS
 
 
 def row(settings: CoinSettings, step: Step) -> dict[str, Any]:

@@ -2,12 +2,9 @@
 
 from typing import Any
 
-from analysis.race.codebook import DECISIONS
-from design.games.race import RaceSettings
-from lab.record.game import Step
+from design.games import Step
+from jrg.games.race.settings import RaceSettings
 from solver.race.rules import dice_in
-
-CODEBOOK = DECISIONS
 
 
 def row(race: RaceSettings, step: Step) -> dict[str, Any]:

@@ -1,5 +1,5 @@
 import { el, enable, say } from "/static/lab/dom.js";
-import { mountLanes } from "/static/lab/race.js";
+import { mountLanes } from "/jrg/boards/race/lanes.js";
 
 export function mount(root, { texts, play, nameOf }) {
   const drawLanes = mountLanes(root, { texts, nameOf });

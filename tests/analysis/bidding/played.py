@@ -5,9 +5,9 @@ from random import Random
 
 import pandas as pd
 
-from design.games.bidding import BiddingSettings
 from jrg.games.bidding.analysis.benchmark import judge_for
 from jrg.games.bidding.analysis.codebook import describe
+from jrg.games.bidding.settings import BiddingSettings
 from solver.bidding import Bid, Bidding
 from solver.bidding.players import Computer
 from solver.rules import CHANCE

@@ -4,7 +4,7 @@ from typing import Any, Final, get_args
 
 from design import codebook as shared
 from design.codebook import Codebook, Column
-from design.games.bidding import LARGEST_HEX, MOST_CHIPS, BiddingSettings, BoardName
+from jrg.games.bidding.settings import LARGEST_HEX, MOST_CHIPS, BiddingSettings, BoardName
 from solver.bidding.rules import TURNS, BiddingState, bid_in, name_in
 
 BID: Final = "bid"

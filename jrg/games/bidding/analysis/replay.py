@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from analysis.logs.rows import place
-from design.games.bidding import BiddingSettings
 from jrg.games.bidding.analysis.codebook import BID
+from jrg.games.bidding.settings import BiddingSettings
 from solver.bidding.rules import TOSS, Bid, Bidding, BiddingState, board_move
 from solver.errors import IllegalMoveError, InputError
 from solver.rules import CHANCE, FORFEIT, SIDES

@@ -9,8 +9,8 @@ from analysis.logs import moves as logs
 from analysis.logs import order
 from analysis.logs.rows import FILE, LINE, place, refuse
 from analysis.logs.typed import typed
-from design.games.coins import treatment_label
 from jrg.games.coins.analysis.codebook import DECISIONS, describe_position
+from jrg.games.coins.settings import treatment_label
 from solver.coins.rules import ROLL, CoinGame, CoinState, joined, parse_coins
 from solver.coins.stages import check_size
 from solver.coins.strategies import move_to

@@ -6,7 +6,7 @@ from typing import Any, Final, Literal, Self
 from pydantic import Field, model_validator
 
 from design.fields import Whole
-from design.games.base import GameSettings
+from design.games import GameSettings
 from solver.bidding import Bidding, Board, Hex, TicTacToe
 from solver.bidding.board import QUIET_MOVES
 from solver.bidding.players import Computer, check_strategy

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from design.games.bidding import BiddingSettings
-from lab.record.game import Step
+from design.games import Step
+from jrg.games.bidding.settings import BiddingSettings
 from solver.bidding.grid import MARKS
 from solver.bidding.rules import BiddingState
 

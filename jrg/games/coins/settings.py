@@ -6,7 +6,7 @@ from typing import Any, Self
 from pydantic import Field, field_serializer, field_validator, model_validator
 
 from design.fields import Whole
-from design.games.base import GameSettings
+from design.games import GameSettings
 from solver.coins.benchmark import Benchmark, Pay, benchmark
 from solver.coins.rules import (
     MOST_COINS,

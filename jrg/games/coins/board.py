@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from design.games.coins import CoinSettings
-from lab.record.game import Step
+from design.games import Step
+from jrg.games.coins.settings import CoinSettings
 from solver.coins.rules import CoinGame, CoinState, place
 
 

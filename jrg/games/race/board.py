@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from design.games.race import RaceSettings
-from lab.record.game import Step
+from design.games import Step
+from jrg.games.race.settings import RaceSettings
 from solver.race.rules import BUST, RaceState
 from solver.rules import FORFEIT
 

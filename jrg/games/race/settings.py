@@ -1,12 +1,13 @@
 """The settings of a race."""
 
 from functools import cached_property
+from random import Random
 from typing import Any, Self
 
 from pydantic import Field
 
 from design.fields import Whole
-from design.games.base import GameSettings
+from design.games import GameSettings, Traits
 from solver.race.rules import DEFAULT_MAX_DICE, Method, Race, RaceState
 from solver.race.strategies import check_strategy, computer_player
 from solver.rules import Player
@@ -54,6 +55,14 @@ class RaceSettings(GameSettings):
 
     def computer(self, strategy: str) -> Player[RaceState]:
         return computer_player(strategy, self.rules)
+
+    def simulated_subject(self, traits: Traits, computer: str, chance: Random) -> Player[RaceState]:
+        from analysis.simulation import Population
+
+        model = traits.model or "threshold"
+        bias = traits.shortfall if model in ("threshold", "logit") else 0
+        population = Population(model, bias, traits.noise, lapses=traits.lapses or 0)
+        return population.draw(self.rules, chance)
 
     def for_practice(self) -> Self:
         return type(self)(**{**self.model_dump(), "goal": min(self.goal, self.practice_goal)})

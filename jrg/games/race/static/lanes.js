@@ -1,6 +1,6 @@
 // The race to the goal: one lane for each player, with their score and their latest dice.
 
-import { die, el, fill, say } from "./dom.js";
+import { die, el, fill, say } from "/static/lab/dom.js";
 
 /** Adds the lanes to `root`, and returns the function that draws a game in them. */
 export function mountLanes(root, { texts, nameOf }) {

@@ -1,0 +1,102 @@
+"""Finds the games: those built in, those of installed packages, and those in a study's folder.
+
+Each is a package with a module `game`, and all are loaded in the same way.
+"""
+
+import sys
+from functools import cache
+from importlib import import_module, invalidate_caches
+from importlib.metadata import entry_points
+from importlib.util import find_spec
+from pathlib import Path
+from pkgutil import iter_modules
+from traceback import extract_tb
+
+from design.games.base import GameSettings
+from design.games.declaration import GameType
+from solver.errors import InputError
+
+NAMESPACE = "jrg.games"
+"""The package of the built-in games, and the group of entry points that name other packages."""
+
+_loaded: dict[type[GameSettings], GameType] = {}
+_study_folders: dict[str, Path] = {}
+
+
+def games(study: Path | None = None) -> dict[str, GameType]:
+    """Every game that a study can play, by name.
+
+    Parameters
+    ----------
+    study
+        A study's folder. Each of its folders that has a `game.py` is a game too.
+
+    Examples
+    --------
+    >>> list(games())[:3]
+    ['race', 'coins', 'bidding']
+    """
+    own = [make_importable(folder) for folder in game_folders(study)]
+    found: dict[str, GameType] = {}
+    for game in sorted(map(load, [*installed_packages(), *own]), key=lambda g: (g.rank, g.name)):
+        if (other := found.setdefault(game.name, game)) is not game:
+            raise InputError(
+                f"The games in {other.folder} and {game.folder} are both named {game.name!r}."
+            )
+    return found
+
+
+def type_of(settings: GameSettings) -> GameType:
+    """The declaration of the game that these settings belong to."""
+    if type(settings) not in _loaded:
+        load(type(settings).__module__.rpartition(".")[0])
+    return _loaded[type(settings)]
+
+
+@cache
+def installed_packages() -> tuple[str, ...]:
+    built_in = iter_modules(import_module(NAMESPACE).__path__, f"{NAMESPACE}.")
+    others = entry_points(group=NAMESPACE)
+    return (*(found.name for found in built_in if found.ispkg), *(e.module for e in others))
+
+
+def game_folders(study: Path | None) -> list[Path]:
+    return sorted(file.parent for file in study.glob("*/game.py")) if study else []
+
+
+def load(package: str) -> GameType:
+    try:
+        game = import_module(f"{package}.game").GAME
+    except Exception as error:
+        place = extract_tb(error.__traceback__)[-1]
+        where = (
+            "" if isinstance(error, SyntaxError) else f" ({place.filename}, line {place.lineno})"
+        )
+        raise InputError(f"The game {package} cannot be loaded: {error}{where}") from error
+    if not isinstance(game, GameType):
+        raise InputError(f"In {package}.game, GAME must be a GameType.")
+    return _loaded.setdefault(game.settings, game)
+
+
+def make_importable(folder: Path) -> str:
+    """Lets Python import a study's game or app by its folder's name, and returns that name."""
+    folder, name = folder.resolve(), folder.name
+    if not (name.isidentifier() and name.isascii()):
+        raise InputError(f"Rename {folder}: a game or an app is named in letters, digits and _.")
+    earlier = _study_folders.get(name)
+    if earlier == folder:
+        return name
+    if earlier:
+        # A notebook has gone on to another study, which has a folder of the same name.
+        for module in [m for m in sys.modules if m.partition(".")[0] == name]:
+            del sys.modules[module]
+        sys.path[:] = [path for path in sys.path if path != str(earlier.parent)]
+    if str(folder.parent) not in sys.path:
+        # At the end, so that a researcher's analysis.py cannot hide a package.
+        sys.path.append(str(folder.parent))
+    invalidate_caches()
+    spec = find_spec(name)
+    if folder not in (Path(p).resolve() for p in (spec and spec.submodule_search_locations) or ()):
+        raise InputError(f"Rename {folder}: Python already has a module named {name}.")
+    _study_folders[name] = folder
+    return name

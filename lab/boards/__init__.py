@@ -1,1 +1,0 @@
-"""Board views that more than one app shares."""
