@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from analysis.logs.sources import read_log
+    from analysis.logs.read import read_log
     from analysis.race.results import Results, measure_bias
 
 __all__ = ["Results", "measure_bias", "read_log"]
@@ -15,7 +15,7 @@ __all__ = ["Results", "measure_bias", "read_log"]
 _HOMES = {
     "Results": "analysis.race.results",
     "measure_bias": "analysis.race.results",
-    "read_log": "analysis.logs.sources",
+    "read_log": "analysis.logs.read",
 }
 
 

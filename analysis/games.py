@@ -1,15 +1,16 @@
-"""The games whose logs `jrg analyze` and `jrg package` recognise."""
+"""What a game's own analysis is given, and how it is declared."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any, Protocol
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from analysis.report import Report
+from analysis.findings import Findings
 from design.codebook import Codebook
-from design.games import registry
+from solver.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -26,23 +27,43 @@ class Options:
     """The researcher's own rules of behaviour, to fit beside ours."""
 
 
-class Findings(Protocol):
-    def to_dict(self) -> Mapping[str, Any]:
-        """What `--json` prints. It may hold NaN, numpy's numbers and DataFrames."""
-
-    def report(self) -> Report: ...
-
-
 @dataclass(frozen=True)
-class Game:
+class GameAnalysis:
+    """How one game's log is analysed. A game's analysis module defines one as `ANALYSIS`.
+
+    Parameters
+    ----------
+    name : str
+        The game's.
+    codebook : Codebook
+        The columns of its log.
+    scored : Codebook
+        The columns that a formula can use, besides the researcher's own.
+    prepare : callable
+        From typed rows in any order to an audited log in order of play.
+    analyze : callable
+        From that log and the `Options` to `Findings`.
+    outcomes : tuple of str
+        Further names that a formula can use, such as an estimate for each subject.
+    load_rules : callable, optional
+        From a file that `--rules` names to the rules of behaviour in it.
+    """
+
     name: str
     codebook: Codebook
     scored: Codebook
-    """The columns that a formula can use, besides the researcher's own."""
     prepare: Callable[[pd.DataFrame], pd.DataFrame]
-    """From typed rows in any order to an audited log in order of play."""
     analyze: Callable[[pd.DataFrame, Options], Findings]
+    outcomes: tuple[str, ...] = ()
+    load_rules: Callable[[Path], Sequence[Any]] | None = None
 
 
-def games() -> list[Game]:
-    return [import_module(g.analysis).GAME for g in registry.games().values() if g.analysis]
+Game = GameAnalysis
+"""Its name in the first release."""
+
+
+def analysis_in(module: str) -> GameAnalysis:
+    found = getattr(import_module(module), "ANALYSIS", None)
+    if not isinstance(found, GameAnalysis):
+        raise InputError(f"The module {module} must define ANALYSIS, a GameAnalysis.")
+    return found

@@ -31,7 +31,7 @@ class Column:
     this column, it is kept as the researcher's own, with OWN before its name."""
 
     def matches(self, name: str) -> bool:
-        pattern = self.name.replace("#", "[1-9][0-9]{0,3}").replace("*", ".+")
+        pattern = re.escape(self.name).replace(r"\#", "[1-9][0-9]{0,3}").replace(r"\*", ".+")
         return re.fullmatch(pattern, name) is not None
 
     def spelled_out(self, count: int) -> list[str]:
@@ -86,7 +86,7 @@ CLUSTER: Final = Column(
 )
 PARTICIPANT: Final = Column("participant", "label", "The person or computer.", required=True)
 GAME: Final = Column("game", "label", "The game.", required=True)
-GAME_NUMBER: Final = Column("game_number", "whole", "The person's nth game, from 1.")
+GAME_NUMBER: Final = Column("game_number", "whole", "The person's nth game in a part, from 1.")
 LEADING: Final = (SESSION, TREATMENT, CLUSTER, PARTICIPANT, GAME, GAME_NUMBER)
 """The first columns of every game's log."""
 SEAT: Final = Column("seat", "whole", "The mover's place in the order of play, from 1.")

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from analysis.logs.rows import FILE, LINE, place, refuse
 from design.codebook import PART, PEOPLE
-from solver.errors import TooLargeError
+from solver.errors import InputError, TooLargeError
 
 MOST_TREATMENTS: Final = 24
 
@@ -87,6 +87,7 @@ def refuse_repeats(log: pd.DataFrame, moves: Sequence[str]) -> None:
         lambda row: (
             f"the same game is given twice, up to here and up to {place(other.loc[row.name])}."
         ),
+        InputError,
     )
 
 
@@ -131,6 +132,7 @@ def _refuse_split_games(frame: pd.DataFrame) -> None:
             f"game {row['game']!r} of session {row['session']!r} is given twice, here and at "
             f"{place(games.iloc[row['first']])}. If these are two sessions, label them apart."
         ),
+        InputError,
     )
 
 
@@ -170,6 +172,7 @@ def _clusters(log: pd.DataFrame, given: pd.Series) -> pd.Series:
             f"participant {row['participant']!r} is in a second cluster, {row['cluster']!r}. "
             "Clusters are independent, so a person can be in only one."
         ),
+        InputError,
     )
     if (given != "").all():
         return given

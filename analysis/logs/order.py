@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 
 from analysis.logs.moves import codes, first_of, natural_ranks
-from analysis.logs.rows import place, refuse
+from analysis.logs.rows import RowError, place, refuse
+from solver.errors import InputError
 
 
 def in_order(log: pd.DataFrame, within: Sequence[str]) -> pd.DataFrame:
     """Games go by label, with 2 before 10, so that the rows' own order never matters."""
-    order = np.lexsort((*(log[name] for name in reversed(within)), natural_ranks(log["game"])))
+    order = np.lexsort(
+        (np.arange(len(log)), *(log[name] for name in reversed(within)), natural_ranks(log["game"]))
+    )
     return log.iloc[order].reset_index(drop=True)
 
 
@@ -44,4 +47,5 @@ def check_constant(log: pd.DataFrame, name: str, within: str) -> None:
             f"{name} is {row[name]}, but in the same {within} it is "
             f"{log[name].iloc[first[row.name]]} at {place(log.iloc[first[row.name]])}."
         ),
+        RowError if within == "game" else InputError,
     )

@@ -1,5 +1,6 @@
-"""The cells of CSV files and workbooks, as text, with the line that each row is on."""
+"""The cells of CSV files, workbooks and Stata files, as text, with the line that each row is on."""
 
+import codecs
 import csv
 import io
 import re
@@ -13,6 +14,7 @@ import numpy as np
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
+from analysis.logs.stata import stata_cells
 from analysis.logs.typed import text_of
 from solver.errors import InputError, TooLargeError
 
@@ -22,6 +24,7 @@ MOST_COLUMNS = 300
 MOST_CELLS = 100_000_000
 _TITLE_LINES = 50
 _SEPARATORS = ",;\t|"
+_WESTERN = "cp1252"
 
 HeaderScore = Callable[[Sequence[str]], int]
 """How much a row looks like a header."""
@@ -32,16 +35,21 @@ class Sheet(NamedTuple):
     header: list[str]
     body: Callable[[], pd.DataFrame]
     """Reads the rows below the header. Columns are numbered, and the index holds the lines."""
+    assumed_encoding: str = ""
+    """What the text was taken to be, if it is not Unicode and nobody said."""
 
 
-def sheets(path: Path, score: HeaderScore) -> list[Sheet]:
+def sheets(path: Path, score: HeaderScore, encoding: str | None = None) -> list[Sheet]:
     """A file's tables. A header is the row near the top that `score` rates highest."""
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
     _check_size(path, "bytes", path.stat().st_size, MOST_BYTES)
+    encoding = encoding and _encoding_called(encoding)
+    if path.suffix.lower() == ".dta":
+        return [_stata(path, encoding)]
     if path.suffix.lower() == ".xlsx" or zipfile.is_zipfile(path):
         return list(_workbook(path, score))
-    return [_delimited(path, score)]
+    return [_delimited(path, score, encoding)]
 
 
 def _check_size(name: object, unit: str, size: int, most: int) -> None:
@@ -55,29 +63,56 @@ def _check_shape(name: object, rows: int, columns: int) -> None:
     _check_size(name, "cells", rows * columns, MOST_CELLS)
 
 
-def _utf8(path: Path) -> bytes:
-    encodings = ["utf_8", "utf_16", "cp1252"]
+def _encoding_called(name: str) -> str:
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise InputError(
+            f"Unknown encoding {name!r}. Use a name such as shift_jis, gbk, cp1251 or mac_roman."
+        ) from None
+    return codecs.lookup(name).name.removesuffix("-sig")
+
+
+def _utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
+    """The file's text, and the encoding that was assumed for it, if any."""
+    encodings = [encoding] if encoding else ["utf_8", "utf_16", _WESTERN]
     match = charset_normalizer.from_path(path, cp_isolation=encodings, threshold=10).best()
     if match is None or "\0" in str(match):
-        raise InputError(f"{path} is neither a text file nor an xlsx workbook.")
-    return (
-        str(match).encode().replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    )
+        raise InputError(
+            f"{path} is neither a text file nor an xlsx workbook, or its text is not in "
+            f"{encoding or f'Unicode or {_WESTERN}'}. Another encoding needs --encoding."
+        )
+    lines = re.sub(rb"\r\r\n|\r\n?", b"\n", str(match).encode())
+    assumed = not encoding and match.encoding == _WESTERN and not lines.isascii()
+    return lines, _WESTERN * assumed
 
 
-def _delimited(path: Path, score: HeaderScore) -> Sheet:
-    data = _utf8(path)
+def _stata(path: Path, encoding: str | None) -> Sheet:
+    table, encoded = stata_cells(path, encoding or _WESTERN, MOST_ROWS, MOST_CELLS)
+    _check_shape(path, *table.shape)
+    cells = table.set_axis(range(table.shape[1]), axis=1).set_axis(table.index + 1)
+    assumed = _WESTERN * (encoded and not encoding)
+    return Sheet(str(path), list(table), lambda: cells.astype("category"), assumed)
+
+
+def _delimited(path: Path, score: HeaderScore, encoding: str | None) -> Sheet:
+    data, assumed = _utf8(path, encoding)
     top = data[:1_000_000].decode(errors="ignore").split("\n")[:_TITLE_LINES]
     splits = [(line, sep) for line in range(len(top)) for sep in _SEPARATORS]
     line, separator = max(splits, key=lambda split: score(_cells(top[split[0]], split[1])))
     header = _cells(top[line], separator)
+    if max(score(_cells(row, " ")) for row in top) > max(score(header), 2):
+        raise InputError(
+            f"{path} has its columns separated by spaces, which labels and faces may also hold. "
+            "Save it with commas, semicolons or tabs. In R, use write.csv, not write.table."
+        )
     width = max(len(_cells(row, separator)) for row in top[line:])
 
     def body() -> pd.DataFrame:
         _check_shape(path, data.count(b"\n"), width)
         return _parse(path, data, separator, line + 1, width)
 
-    return Sheet(str(path), header, body)
+    return Sheet(str(path), header, body, assumed)
 
 
 def _cells(line: str, separator: str) -> list[str]:

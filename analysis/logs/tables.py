@@ -2,18 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from analysis.logs.reading import Reading
 from analysis.logs.rows import FILE, LINE, refuse
 from analysis.logs.sheets import Sheet, sheets
 from analysis.logs.spreadsheet import from_text
-from analysis.logs.typed import covariate, text_of, typed
-from design.codebook import Codebook
-from solver.errors import InputError
+from analysis.logs.typed import covariate, text_of
+from design.codebook import OWN, Codebook
+from solver.errors import InputError, unknown
 
 # A column that only that one of oTree's own exports has.
 _OTREE_EXPORTS = {
@@ -25,46 +27,90 @@ _OTREE_EXPORTS = {
 }
 
 
-def read_tables(path: Path, codebooks: Sequence[Codebook]) -> list[tuple[Codebook, pd.DataFrame]]:
-    """Each table in the file, typed by the codebook whose columns it has."""
-    known = {name for codebook in codebooks for name in codebook.names}.union(_OTREE_EXPORTS)
-    found = sheets(path, lambda row: len(known.intersection(map(_plain, row))))
-    fits = [(sheet, _closest(sheet, codebooks)) for sheet in found]
+class FoundTable(NamedTuple):
+    name: str
+    codebook: Codebook
+    cells: pd.DataFrame
+    """The codebook's columns are still text."""
+    assumed_encoding: str
+    mapped: set[str]
+    """Those of our columns that were found under the researcher's headings."""
+
+
+def read_tables(path: Path, codebooks: Sequence[Codebook], reading: Reading) -> list[FoundTable]:
+    """Each table in the file, with the codebook whose columns it has."""
+    known = {_plain(name) for codebook in codebooks for name in codebook.names}
+    known |= {*_OTREE_EXPORTS, *map(_plain, reading.columns.values())}
+    values = {_plain(name): value for name, value in reading.values.items()}
+    for name in values:
+        if not any(codebook.find(name) for codebook in codebooks) and len(codebooks) > 1:
+            raise unknown("column to set:", name, sorted(known - set(_OTREE_EXPORTS)))
+    found = sheets(path, lambda row: len(known.intersection(map(_plain, row))), reading.encoding)
+    # Of two codebooks that fit alike, the one that has the file's name comes first.
+    codebooks = sorted(codebooks, key=lambda codebook: codebook.file != path.name)
+    fits = []
+    for sheet in found:
+        names = _renamed(sheet.header, reading.columns)
+        header = {*map(_plain, names), *values}
+        fits.append((sheet, names, header, _closest(header, codebooks)))
     # A workbook's other sheets, such as notes, are passed over. A log with a flaw is not.
-    tables = [(sheet, book) for sheet, book in fits if _share(sheet, book) > 0.5] or fits[:1]
+    tables = []
+    for sheet, names, header, book in [f for f in fits if _share(*f[2:]) > 0.5] or fits[:1]:
+        _check_header(sheet, header, book)
+        cells = _with_values(_read(sheet, names, book), book, values)
+        headings = set(map(_plain, sheet.header))
+        mapped = {ours for ours, theirs in reading.columns.items() if _plain(theirs) in headings}
+        tables.append(FoundTable(sheet.name, book, cells, sheet.assumed_encoding, mapped))
     if not tables:
         raise InputError(f"{path} has no sheets.")
-    return [(codebook, _read(sheet, codebook)) for sheet, codebook in tables]
+    return tables
+
+
+def _renamed(header: Sequence[str], columns: Mapping[str, str]) -> list[str]:
+    """A column whose name another one takes is kept as the researcher's own."""
+    ours = {_plain(theirs): name for name, theirs in columns.items()}
+    if len(ours) < len(columns):
+        raise InputError("One column of the files cannot be read as two of ours.")
+    taken = {_plain(ours[name]) for name in map(_plain, header) if name in ours}
+    return [ours.get(_plain(name), OWN * (_plain(name) in taken) + name) for name in header]
+
+
+def _with_values(cells: pd.DataFrame, book: Codebook, values: Mapping[str, object]) -> pd.DataFrame:
+    """A table of people takes only a session, since the other values describe games."""
+    for name, value in values.items():
+        if book.find(name) and (book.find("game") or name == "session"):
+            if name in cells and len(cells):
+                raise InputError(f"{name} cannot be set: {cells[FILE].iloc[0]} has that column.")
+            cells = cells.assign(**{name: text_of(value)})
+    return cells
 
 
 def _plain(heading: str) -> str:
     return re.sub(r"[\s-]+", "_", text_of(heading).casefold())
 
 
-def _missing(sheet: Sheet, codebook: Codebook) -> list[str]:
-    header = set(map(_plain, sheet.header))
-    return [name for name in codebook.required if name not in header]
+def _missing(header: set[str], codebook: Codebook) -> list[str]:
+    return [name for name in codebook.required if _plain(name) not in header]
 
 
-def _share(sheet: Sheet, codebook: Codebook) -> float:
-    return 1 - len(_missing(sheet, codebook)) / len(codebook.required)
+def _share(header: set[str], codebook: Codebook) -> float:
+    return 1 - len(_missing(header, codebook)) / max(len(codebook.required), 1)
 
 
-def _closest(sheet: Sheet, codebooks: Sequence[Codebook]) -> Codebook:
+def _closest(header: set[str], codebooks: Sequence[Codebook]) -> Codebook:
     """The codebook with the most required columns present. A log may also have an `outcome`."""
 
     def fit(codebook: Codebook) -> int:
-        return len(codebook.required) - 2 * len(_missing(sheet, codebook))
+        return len(codebook.required) - 2 * len(_missing(header, codebook))
 
-    plausible = [codebook for codebook in codebooks if _share(sheet, codebook) > 0.5]
+    plausible = [codebook for codebook in codebooks if _share(header, codebook) > 0.5]
     return max(plausible, key=fit, default=codebooks[0])
 
 
-def _check_header(sheet: Sheet, codebook: Codebook) -> None:
-    missing = _missing(sheet, codebook)
+def _check_header(sheet: Sheet, header: set[str], codebook: Codebook) -> None:
+    missing = _missing(header, codebook)
     if not missing:
         return
-    header = [name for name in map(_plain, sheet.header) if name]
     for column, export in _OTREE_EXPORTS.items():
         if column in header:
             raise InputError(
@@ -72,18 +118,18 @@ def _check_header(sheet: Sheet, codebook: Codebook) -> None:
                 "download the custom export of the game's app, such as jrg_free_roll "
                 "(custom_export), or run `jrg export` and use its decisions.csv."
             )
-    if not header:
+    if not any(map(_plain, sheet.header)):
         raise InputError(f"{sheet.name} is empty, or has no header near its top.")
     raise InputError(
         f"{sheet.name} has no column {', '.join(missing)}. "
-        f"A table like {codebook.file} needs: {', '.join(codebook.required)}."
+        f"A table like {codebook.file} needs: {', '.join(codebook.required)}. "
+        f"Name your own with --column {missing[0]}=HEADING, or give all rows one value with --set."
     )
 
 
-def _read(sheet: Sheet, codebook: Codebook) -> pd.DataFrame:
-    _check_header(sheet, codebook)
+def _read(sheet: Sheet, headings: list[str], codebook: Codebook) -> pd.DataFrame:
     cells = _without_filler(sheet.body(), sheet.header)
-    names = [_name(heading, codebook) for heading in sheet.header]
+    names = [_name(heading, codebook) for heading in headings]
     if _has_row_names(cells, names):
         names.insert(0, "")
     twice = [name for name, times in Counter(names).items() if name and times > 1]
@@ -91,7 +137,9 @@ def _read(sheet: Sheet, codebook: Codebook) -> pd.DataFrame:
         raise InputError(f"{sheet.name} has more than one column {twice[0]}.")
     frame = pd.DataFrame({FILE: sheet.name, LINE: cells.index}, index=cells.index)
     beyond = _filled(cells.iloc[:, len(names) :]).any(axis=1)
-    refuse(frame, beyond, lambda _: "the row has more cells than the header has columns.")
+    refuse(
+        frame, beyond, lambda _: "the row has more cells than the header has columns.", InputError
+    )
     columns = {}
     for position, name in enumerate(names):
         if name and name not in frame:
@@ -99,7 +147,7 @@ def _read(sheet: Sheet, codebook: Codebook) -> pd.DataFrame:
             values = _unescaped(cells[position])
             known = column is not None and not column.name.endswith("*")
             columns[name] = values if known else covariate(values)
-    return typed(pd.concat([pd.DataFrame(columns), frame], axis=1), codebook)
+    return pd.concat([pd.DataFrame(columns), frame], axis=1)
 
 
 def _unescaped(cells: pd.Series) -> pd.Series:

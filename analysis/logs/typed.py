@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.logs.rows import FILE, LINE, refuse
+from analysis.logs.rows import FILE, LINE, RowError, refuse
 from design.codebook import OWN, Codebook, Column
 from solver.errors import InputError, TooLargeError
 
@@ -109,17 +109,25 @@ def _column(frame: pd.DataFrame, name: str, column: Column, required: bool) -> p
         codes, distinct = np.zeros(len(frame), dtype=int), [""]
     if column.kind == "whole" and name in frame and frame[name].dtype.kind == "O":
         distinct = _without_thousands_marks(distinct)
-    values = []
+    values, problems = [], {}
     for code, cell in enumerate(distinct):
         try:
             value = _READERS[column.kind](cell, column)
             if value is None and required:
                 raise ValueError("but every row needs one")
         except ValueError as reason:
-            if not column.recomputed:
-                _refuse_cell(frame, codes == code, f"{name} is {_shown(cell)}", reason)
-            value = None
+            problems[code], value = reason, None
         values.append(column.default if value is None else value)
+    if problems and not column.recomputed:
+        too_large = isinstance(next(iter(problems.values())), TooLargeError)
+        refuse(
+            frame,
+            np.isin(codes, list(problems)),
+            lambda row: (
+                f"{name} is {_shown(distinct[codes[row.name]])}, {problems[codes[row.name]]}."
+            ),
+            TooLargeError if too_large else RowError,
+        )
     if column.kind in ("label", "text", "choice"):
         converted = pd.Series([value or "" for value in values], dtype="str")
     else:
@@ -134,11 +142,6 @@ def _without_thousands_marks(cells: Iterable[Any]) -> list[Any]:
     if not any(text.isdecimal() for text in texts):
         return texts
     return [re.sub(r"^([1-9][0-9]{0,2})[.,]([0-9]{3})$", r"\1\2", text) for text in texts]
-
-
-def _refuse_cell(frame: pd.DataFrame, bad: Any, cell: str, reason: ValueError) -> None:
-    error = TooLargeError if isinstance(reason, TooLargeError) else InputError
-    refuse(frame, bad, lambda _: f"{cell}, {reason}.", error)
 
 
 def _shown(cell: Any) -> str:

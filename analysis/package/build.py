@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from time import perf_counter
 
-from analysis.logs.sources import read_sources
+from analysis.logs.read import read_sources
 from analysis.logs.spreadsheet import write_frame
 from analysis.package import code, documents
 from analysis.package.anonymous import Anonymous, anonymise, read_sessions

@@ -10,7 +10,7 @@ import pandas as pd
 from analysis.logs.spreadsheet import write_frame
 from analysis.report import plots
 from analysis.report.datasets import write_dataset
-from analysis.report.document import SIMULATED, Figure, Report
+from analysis.report.document import SIMULATED, Report, ReportFigure
 from analysis.report.latex import latex
 
 PAGE = "report.html"
@@ -45,7 +45,7 @@ def _write_numbers(path: Path, frame: pd.DataFrame, simulated: bool) -> None:
     write_frame(path, frame.assign(simulated=1) if simulated else frame)
 
 
-def _draw(figure: Figure, simulated: bool, pdf: Path) -> str:
+def _draw(figure: ReportFigure, simulated: bool, pdf: Path) -> str:
     """Saves the PDF, and returns the same picture as SVG in base 64."""
     import matplotlib
     import matplotlib.figure

@@ -2,7 +2,7 @@
 
 from textwrap import wrap
 
-from analysis.report.document import SIMULATED, Table
+from analysis.report.document import SIMULATED, ReportTable
 
 _ESCAPES = str.maketrans(
     {letter: f"\\{letter}" for letter in "&%$#_{}"}
@@ -27,7 +27,7 @@ def escaped(text: str) -> str:
     return text.translate(_ESCAPES)
 
 
-def latex(table: Table, simulated: bool = False) -> str:
+def latex(table: ReportTable, simulated: bool = False) -> str:
     """A float to include with \\input. Intervals stand below estimates; a wide table shrinks."""
     alignment = "".join("r" if table.is_numeric(name) else "l" for name in table.columns)
     caption = f"{table.title} ({SIMULATED.lower()})" if simulated else table.title
@@ -52,7 +52,7 @@ def latex(table: Table, simulated: bool = False) -> str:
     return "\n".join([*lines, r"\end{table}", ""])
 
 
-def _heading(table: Table, column: str) -> str:
+def _heading(table: ReportTable, column: str) -> str:
     """Long headings are stacked, so that the table fits a page."""
     side = "r" if table.is_numeric(column) else "l"
     lines = wrap(table.heading(column), 11, break_long_words=False)

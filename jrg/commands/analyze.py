@@ -1,5 +1,6 @@
 """jrg analyze: from decision logs to a verdict and a report."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,16 +12,18 @@ from rich.segment import Segments
 from rich.table import Table as TerminalTable
 
 from jrg.output import JsonOption, print_json, stderr, stdout
+from solver.errors import InputError
 
 if TYPE_CHECKING:
     from analysis.pipeline import Analysis
-    from analysis.report import Table
+    from analysis.report import ReportTable
 
 _LABEL = 12
 """The narrowest that a column of labels gets."""
 
 Files = Annotated[
-    list[Path], typer.Argument(help="Decision logs as CSV or xlsx, or folders from `jrg export`.")
+    list[Path],
+    typer.Argument(help="Decision logs as CSV, xlsx or Stata, or folders from `jrg export`."),
 ]
 Formulas = Annotated[
     list[str] | None,
@@ -36,6 +39,56 @@ KeepInterrupted = Annotated[
         help="Count people's choices in games where a clock or stand-in moved.",
     ),
 ]
+Primary = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FIRST,SECOND",
+        help="The primary contrast. The others are adjusted. By default, the design's.",
+    ),
+]
+Rules = Annotated[
+    list[Path] | None,
+    typer.Option(
+        exists=True,
+        dir_okay=False,
+        help="A Python file of your own rules of behaviour. Repeatable.",
+    ),
+]
+Study = Annotated[
+    Path | None,
+    typer.Option(exists=True, file_okay=False, help="The study's folder, for its own games."),
+]
+_PANEL = "Other labs' logs"
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="OURS=THEIRS",
+        help="The heading of one of our columns, such as participant=subject. Repeatable.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Values = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set",
+        metavar="COLUMN=VALUE",
+        help="The value of a column that the log lacks, such as goal=100. Repeatable.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Encoding = Annotated[
+    str | None,
+    typer.Option(help="Of files that are not Unicode, such as shift_jis.", rich_help_panel=_PANEL),
+]
+SkipFaultyGames = Annotated[
+    bool,
+    typer.Option(
+        "--skip-faulty-games",
+        help="Leave out the games that break the rules, and list them.",
+        rich_help_panel=_PANEL,
+    ),
+]
 
 
 def command(
@@ -46,18 +99,32 @@ def command(
     ] = None,
     formulas: Formulas = None,
     keep_interrupted: KeepInterrupted = False,
+    primary: Primary = None,
+    rules: Rules = None,
+    study: Study = None,
+    columns: Columns = None,
+    values: Values = None,
+    encoding: Encoding = None,
+    skip_faulty_games: SkipFaultyGames = False,
     as_json: JsonOption = False,
 ) -> None:
     """Score every choice against the solution, and tell bias from noise."""
+    from analysis.logs.reading import Reading
     from analysis.pipeline import analyze_files
 
-    analysis = analyze_files(files, formulas=formulas or (), keep_interrupted=keep_interrupted)
+    named = named_values("--column", columns), named_values("--set", values)
+    analysis = analyze_files(
+        files,
+        formulas=formulas or (),
+        keep_interrupted=keep_interrupted,
+        primary=primary,
+        rules=rules or (),
+        reading=Reading(*named, encoding, skip_faulty_games, study),
+    )
     pages = analysis.write(out) if out else []
     if as_json:
-        result = analysis.to_dict()
-        print_json(result)
-        for warning in result.get("warnings", ()):
-            stderr.print(_printable(f"Warning: {warning}"))
+        print_json(analysis.to_dict())
+        warn(analysis.warnings)
     else:
         show(analysis)
     for page in pages:
@@ -73,11 +140,27 @@ def show(analysis: "Analysis") -> None:
         own = [table for table in report.tables if table.name.startswith("regression_")]
         for table in [*report.tables[:1], *own]:
             _print_table(table)
-        for warning in report.warnings:
-            stderr.print(_printable(f"Warning: {warning}"))
+    warn(analysis.warnings)
 
 
-def _print_table(table: "Table") -> None:
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        stderr.print(_printable(f"Warning: {warning}"))
+
+
+def named_values(option: str, pairs: list[str] | None) -> dict[str, str]:
+    """From an option that is given as NAME=VALUE, once for each name."""
+    found: dict[str, str] = {}
+    for pair in pairs or ():
+        name, _, value = (part.strip() for part in pair.partition("="))
+        if not (name and value):
+            raise InputError(f"{option} takes two names with = between them, not {pair!r}.")
+        if found.setdefault(name, value) != value:
+            raise InputError(f"{option} is given twice for {name}.")
+    return found
+
+
+def _print_table(table: "ReportTable") -> None:
     """Headings and labels wrap. A table that is still too wide overflows, and is never cut."""
     shown = TerminalTable(
         box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), show_edge=False, pad_edge=False

@@ -59,6 +59,7 @@ def read(tmp_path):
     return read
 
 
+@pytest.mark.filterwarnings("ignore:.*is not Unicode")
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_reads_as_the_clean_file(read, form):
     pd.testing.assert_frame_equal(content(read(FORMS[form])), content(read(TEXT)))
@@ -187,7 +188,7 @@ def test_a_formula_as_a_label_survives_writing_and_reading(tmp_path):
 
 def test_what_the_server_imports_is_light():
     code = (
-        "import sys, analysis.people, analysis.race.codebook, analysis.spreadsheet;"
+        "import sys, analysis.logs.people, analysis.race.codebook, analysis.logs.spreadsheet;"
         "sys.exit(any(m in sys.modules for m in ('pandas', 'matplotlib', 'statsmodels')))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -12,7 +12,7 @@ from analysis.logs.people import PARTICIPANTS, QUIZ
 from analysis.pipeline import analyze_files
 from analysis.race.codebook import DECISIONS
 from analysis.race.scoring import DERIVED, SCORED
-from analysis.report import Report, Section, Table
+from analysis.report import Report, ReportTable, Section
 from analysis.report.files import write_report
 from jrg.commands.analyze import show
 from solver.coins.rules import CoinGame
@@ -148,8 +148,8 @@ def test_the_terminal_gets_the_verdicts(study):
 
 def test_a_table_too_wide_for_the_terminal_is_not_cut(capsys):
     columns = {f"a_long_heading_{number}": [1234567.89] for number in range(9)}
-    wide = Table("wide", "", pd.DataFrame({"treatment": ["free-roll, 2 players"], **columns}))
-    show(SimpleNamespace(reports={"race": Report("", [], [Section("", [wide])])}))
+    wide = ReportTable("wide", "", pd.DataFrame({"treatment": ["free-roll, 2 players"], **columns}))
+    show(SimpleNamespace(warnings=[], reports={"race": Report("", [], [Section("", [wide])])}))
     shown = capsys.readouterr().out
     assert shown.count("1,234,567.89") == 9 and "free-roll," in shown and "players" in shown
 
@@ -167,7 +167,7 @@ def test_a_log_with_little_in_it_gets_a_report_and_no_verdict(log, tmp_path):
 
 def test_a_new_report_removes_only_the_old_one_s_files(tmp_path):
     for name in ("old", "new"):
-        section = Section("", [Table(name, "", pd.DataFrame({"a": [1]}))])
+        section = Section("", [ReportTable(name, "", pd.DataFrame({"a": [1]}))])
         write_report(Report("", [], [section]), tmp_path)
         (tmp_path / "tables" / "mine.csv").touch()
     assert {path.name for path in tmp_path.glob("*/*.csv")} == {"new.csv", "mine.csv"}

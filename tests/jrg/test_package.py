@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from analysis.logs.sources import read_sources
+from analysis.logs.read import read_sources
 from analysis.package.anonymous import anonymise
 from analysis.package.build import build_package
 from analysis.package.reproduce import differences

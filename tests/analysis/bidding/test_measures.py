@@ -4,9 +4,11 @@ from functools import partial
 import pandas as pd
 import pytest
 
+from analysis.findings import as_table
+from analysis.games import Options
 from analysis.pipeline import analyze_files
+from jrg.games.bidding.analysis.game import measure
 from jrg.games.bidding.analysis.log import prepare
-from jrg.games.bidding.analysis.measures import measure_bidding
 from jrg.games.bidding.analysis.scoring import score
 from solver.bidding.players import Computer
 from tests.analysis.bidding.played import SimulatedBidder, scripted, simulated
@@ -67,7 +69,7 @@ def test_an_even_hex_game_is_too_close_to_call_but_its_moves_have_a_cost():
 
 def test_the_top_level_makes_no_error():
     log = simulated(partial(Computer, strategy="hard"), 4, **JUST_ENOUGH)
-    found = measure_bidding(prepare(log)).treatments.iloc[0]
+    found = measure(prepare(log), Options()).treatments[0]
     assert found["judged_bids"] > 0 and found["won_positions"] > 0
     assert (found["overbids"], found["underbids"], found["thrown_away"]) == (0, 0, 0)
 
@@ -78,19 +80,18 @@ def test_a_planted_bias_is_recovered(settings):
         simulated(partial(SimulatedBidder, overbid=bias), 12, 2, label, **settings)
         for label, bias in (("high", 0.04), ("none", 0.0))
     )
-    results = measure_bidding(prepare(log))
-    assert results.treatments["bid_gap"].tolist() == pytest.approx([0.04, 0], abs=0.006)
-    assert results.treatments["above_rate"].tolist() == pytest.approx([0.98, 0.5], abs=0.1)
-    assert (
-        0.025 < results.contrasts["bid_gap_low"][0] < results.contrasts["bid_gap_high"][0] < 0.055
-    )
+    found = measure(prepare(log), Options())
+    treatments, gap = as_table(found.treatments), found.contrasts[0]["bid_gap"]
+    assert treatments["bid_gap"].tolist() == pytest.approx([0.04, 0], abs=0.006)
+    assert treatments["above_rate"].tolist() == pytest.approx([0.98, 0.5], abs=0.1)
+    assert 0.025 < gap.low < gap.high < 0.055
 
 
 def test_one_wild_bid_lifts_the_mean_gap_but_not_the_share_above():
     games = [scripted(bids).assign(game=bids) for bids in ("100 30", "34 30", "32 32")]
-    found = measure_bidding(prepare(pd.concat(games))).treatments.iloc[0]
-    assert found["bid_gap"] == pytest.approx(43 / 200 - 41 / 256)
-    assert found["above_rate"] == 0.5
+    found = measure(prepare(pd.concat(games)), Options()).treatments[0]
+    assert found["bid_gap"].estimate == pytest.approx(43 / 200 - 41 / 256)
+    assert found["above_rate"].estimate == 0.5
 
 
 def test_every_kind_of_game_reaches_the_report(tmp_path):

@@ -18,6 +18,10 @@ from tests.solver.coins.brute_force import win_values
 PAIR, ALONE = CoinGame(rows=1), CoinGame(rows=2, players=1)
 
 
+def choices(found):
+    return found.report().datasets[0].frame
+
+
 def findings(frame, **options):
     return measure(prepare(frame), Options(**options))
 
@@ -28,7 +32,7 @@ def always(strategy, game):
 
 def test_a_worked_game():
     found = findings(table())
-    ann, bob = found.choices.to_dict("records")
+    ann, bob = choices(found).to_dict("records")
     values = win_values(CoinGame((1, 10), 1), 1, (1, 10), (1, 10), 0, 5)
     assert ann["win_probability_lost"] == pytest.approx(values[10] - values[1])
     # 5 x 10 + 3.5 against 5 + 3.5 x 10.
@@ -103,7 +107,7 @@ def test_people_who_met_are_one_cluster():
 )
 def test_what_is_counted(changes, options, counted):
     found = findings(table().assign(**changes), **options)
-    assert found.choices["participant"].tolist() == counted
+    assert choices(found)["participant"].tolist() == counted
     assert found.report().findings and found.to_dict()["contrasts"] == []
 
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from analysis.report import Figure, plots
-from analysis.statistics.clustered import means_by
+from analysis.report import ReportFigure, plots
+from analysis.statistics.jackknife import means_by
 
 if TYPE_CHECKING:
     import matplotlib.figure
@@ -17,7 +17,7 @@ _MOST_POINTS = 8
 _POOLED = "In long games, neighbouring turns are pooled."
 
 
-def bids_by_turn(counted: pd.DataFrame) -> list[Figure]:
+def bids_by_turn(counted: pd.DataFrame) -> list[ReportFigure]:
     note = (
         "Mean bids, with 95% intervals: in chess all of them, and elsewhere those that are "
         "compared with the Richman bid. Later turns hold only the games that lasted so long. "
@@ -28,7 +28,7 @@ def bids_by_turn(counted: pd.DataFrame) -> list[Figure]:
     return _figure("bids_by_turn", "Bids over a game", _draw_turns, _pooled(rows), note)
 
 
-def bids_against_benchmark(counted: pd.DataFrame) -> list[Figure]:
+def bids_against_benchmark(counted: pd.DataFrame) -> list[ReportFigure]:
     note = (
         "A dot is a bid in a position where no single move could win, and the Richman bid was "
         f"within both piles. At most {_MOST_DOTS:,} are drawn for a treatment, chosen at random."
@@ -37,7 +37,7 @@ def bids_against_benchmark(counted: pd.DataFrame) -> list[Figure]:
     return _figure("bids_against_benchmark", "Bids and the Richman bid", _draw_bids, rows, note)
 
 
-def move_costs(counted: pd.DataFrame) -> list[Figure]:
+def move_costs(counted: pd.DataFrame) -> list[ReportFigure]:
     note = f"The mean chance given up against the best move, with 95% intervals. {_POOLED}"
     rows = counted.dropna(subset="move_cost")
     return _figure("move_costs", "The cost of moves over a game", _draw_costs, _pooled(rows), note)
@@ -51,11 +51,11 @@ def _pooled(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _figure(
     name: str, title: str, draw: Callable[..., None], rows: pd.DataFrame, note: str
-) -> list[Figure]:
+) -> list[ReportFigure]:
     if rows.empty:
         return []
     height = plots.height_for(rows["treatment"].nunique())
-    return [Figure(name, title, partial(draw, rows), note, height)]
+    return [ReportFigure(name, title, partial(draw, rows), note, height)]
 
 
 def _draw_turns(bids: pd.DataFrame, figure: "matplotlib.figure.Figure") -> None:

@@ -27,6 +27,7 @@ def prepare(frame: pd.DataFrame) -> pd.DataFrame:
     logs.check_treatments(log)
     for name in ("board", "turns"):
         order.check_constant(log, name, "treatment")
+    log["game_number"] = order.game_numbers(log)
     for _ in replay(log):
         pass
     return log

@@ -1,22 +1,18 @@
-"""What each treatment's bids and moves come to, and how treatments differ."""
+"""What each treatment's bids and moves come to."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from itertools import combinations
+from collections.abc import Callable
 from typing import Any, Final
 
-import numpy as np
 import pandas as pd
 
 from analysis.logs import moves as logs
-from analysis.statistics.clustered import clustered_difference, clustered_mean
+from analysis.statistics.jackknife import mean
 from jrg.games.bidding.analysis.codebook import BID, OVER, UNDER
-from jrg.games.bidding.analysis.scoring import score
 
 BENCHMARKS: Final = {"tic-tac-toe": "exact", "hex": "estimated", "chess": "none"}
 MEANS: Final = ("bid_share", "bid_gap", "above_rate", "overbid_rate", "underbid_rate", "move_cost")
 CONTRASTED: Final = ("bid_share", "bid_gap", "move_cost")
-_COUNTS: Final[dict[str, Callable[[pd.DataFrame], Any]]] = {
+COUNTS: Final[dict[str, Callable[[pd.DataFrame], Any]]] = {
     "judged_bids": lambda rows: rows["overbid_rate"].count(),
     "overbids": lambda rows: rows["overbid_rate"].sum(),
     "underbids": lambda rows: rows["underbid_rate"].sum(),
@@ -27,43 +23,27 @@ _COUNTS: Final[dict[str, Callable[[pd.DataFrame], Any]]] = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class BiddingResults:
-    scored: pd.DataFrame
-    """Every row of the log, with its scores."""
-    counted: pd.DataFrame
-    treatments: pd.DataFrame
-    contrasts: pd.DataFrame
-    """The first treatment less the second. A mean x has its 95% interval in x_low and x_high."""
-
-
-def measure_bidding(log: pd.DataFrame, keep_interrupted: bool = False) -> BiddingResults:
-    scored = score(log)
+def counted_rows(scored: pd.DataFrame, keep_interrupted: bool = False) -> pd.DataFrame:
+    """The bids and moves that count, with a column for each of MEANS."""
     counted = scored[logs.is_counted(scored["excluded"], keep_interrupted)]
     verdict = counted["verdict"].where(counted["verdict"] != "")
     chips_off = counted["bid_gap"] * (counted["chips"] + counted["rival_chips"]).astype(float)
-    counted = counted.assign(
+    return counted.assign(
         # No bid is below nothing, so noise alone lifts the mean gap. It leaves this at a half.
         above_rate=(chips_off > 0).astype(float).where(chips_off.abs() > 0.5),
         overbid_rate=(verdict == OVER).astype(float).where(verdict.notna()),
         underbid_rate=(verdict == UNDER).astype(float).where(verdict.notna()),
     )
-    groups = {str(label): rows for label, rows in counted.groupby("treatment")}
-    treatments = [_treatment(label, rows) for label, rows in groups.items()]
-    contrasts = [
-        _contrast(first, second, pd.concat([groups[first], groups[second]]))
-        for first, second in combinations(groups, 2)
-        if groups[first]["board"].iloc[0] == groups[second]["board"].iloc[0]
-    ]
-    table = pd.DataFrame(treatments)
-    table = table.astype({name: "Int64" for name in _COUNTS if name in table})
-    return BiddingResults(scored, counted, table, pd.DataFrame(contrasts))
+
+
+def treatments(counted: pd.DataFrame) -> list[dict[str, Any]]:
+    return [_treatment(str(label), rows) for label, rows in counted.groupby("treatment")]
 
 
 def _treatment(label: str, rows: pd.DataFrame) -> dict[str, Any]:
     board, turns, bids = rows["board"].iloc[0], rows["turns"].iloc[0], rows["action"] == BID
     judged = board != "chess" and turns == "bidding"
-    summary = {
+    summary: dict[str, Any] = {
         "treatment": label,
         "board": board,
         "turns": turns,
@@ -73,25 +53,9 @@ def _treatment(label: str, rows: pd.DataFrame) -> dict[str, Any]:
         "games": rows["game"].nunique(),
         "bids": int(bids.sum()),
         "moves": int((~bids).sum()),
-        **{name: int(count(rows)) if judged else None for name, count in _COUNTS.items()},
+        **{name: int(count(rows)) if judged else None for name, count in COUNTS.items()},
     }
     for name in MEANS:
-        known = rows.dropna(subset=name)
-        mean = clustered_mean(known[name], known["cluster"])
-        summary |= _interval(name, np.clip(mean, -1 if name == "bid_gap" else 0, 1))
+        least = -1 if name == "bid_gap" else 0
+        summary[name] = mean(rows[name], rows["cluster"]).estimate().clipped(least, 1)
     return summary
-
-
-def _contrast(first: str, second: str, rows: pd.DataFrame) -> dict[str, Any]:
-    contrast: dict[str, Any] = {"first": first, "second": second}
-    for name in CONTRASTED:
-        known = rows.dropna(subset=name)
-        difference = clustered_difference(
-            known[name], known["cluster"], known["treatment"] == first
-        )
-        contrast |= _interval(name, difference)
-    return contrast
-
-
-def _interval(name: str, estimate: Iterable[float]) -> dict[str, float]:
-    return dict(zip((name, f"{name}_low", f"{name}_high"), estimate, strict=True))

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from analysis.logs.rows import place
+from analysis.logs.rows import refuse_each
 from jrg.games.bidding.analysis.codebook import BID
 from jrg.games.bidding.settings import BiddingSettings
 from solver.bidding.rules import TOSS, Bid, Bidding, BiddingState, board_move
-from solver.errors import IllegalMoveError, InputError
+from solver.errors import IllegalMoveError
 from solver.rules import CHANCE, FORFEIT, SIDES
 
 Row = dict[Any, Any]
@@ -33,8 +33,10 @@ class Decision(NamedTuple):
 
 def replay(log: pd.DataFrame) -> Iterator[list[Decision]]:
     """Each game's decisions, one for each row of a log that is in order of play."""
-    for _, rows in groupby(log.to_dict("records"), itemgetter("game")):
-        yield _game(list(rows))
+    problems: dict[Any, str] = {}
+    for _, rows in groupby(log.assign(row=log.index).to_dict("records"), itemgetter("game")):
+        yield _game(list(rows), problems)
+    refuse_each(log, problems)
 
 
 def settings_of(row: Row) -> BiddingSettings:
@@ -51,7 +53,8 @@ def _settings(board: Any, size: Any, turns: Any, first: int, second: int) -> Bid
     )
 
 
-def _game(rows: list[Row]) -> list[Decision]:
+def _game(rows: list[Row], problems: dict[Any, str]) -> list[Decision]:
+    """Stops at an impossible row, and notes it in `problems`."""
     rules = settings_of(rows[0]).rules
     star = rows[0]["seat"] - 1 if rows[0]["star"] else 2 - rows[0]["seat"]
     state = rules.start()._replace(star=star)
@@ -60,7 +63,8 @@ def _game(rows: list[Row]) -> list[Decision]:
         try:
             decisions.append(_decide(rules, state, row))
         except IllegalMoveError as error:
-            raise InputError(f"{place(pd.Series(row))}: {error}") from None
+            problems[row["row"]] = str(error)
+            break
         state = decisions[-1].after
         if decisions[-1].bid is not None and state.mover is not None:
             decisions[-2] = decisions[-2]._replace(after=state)

@@ -5,17 +5,17 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.games import Options
+from analysis.basic.contrasts import contrast_tables
+from analysis.findings import Findings, as_table
 from analysis.logs.moves import is_simulated
 from analysis.logs.rows import count
-from analysis.report import Dataset, Report, Section, Table
+from analysis.report import Dataset, Report, ReportTable, Section
 from analysis.report.document import shown
-from analysis.statistics.attrition import sample_section
 from analysis.statistics.regression import regression_tables
 from jrg.games.bidding.analysis import figures
 from jrg.games.bidding.analysis.benchmark import HEX_SAMPLES
 from jrg.games.bidding.analysis.codebook import SCORED
-from jrg.games.bidding.analysis.measures import CONTRASTED, MEANS, BiddingResults
+from jrg.games.bidding.analysis.measures import CONTRASTED, COUNTS, MEANS
 
 _FORMATS = dict.fromkeys(MEANS, ".1%") | {"bid_gap": "+.1%"}
 _HEADINGS = {
@@ -43,30 +43,32 @@ _BENCHMARKS = {
 }
 
 
-def bidding_report(
-    results: BiddingResults, options: Options, regressions: dict[str, pd.DataFrame]
-) -> Report:
-    scored = results.scored
-    rows = results.treatments.to_dict("records")
-    sections = _evidence(results) if rows else []
-    if regressions:
-        sections.append(Section("Regressions", list(regression_tables(regressions))))
+def bidding_report(counted: pd.DataFrame, found: Findings) -> Report:
+    scored = found.sample.log
+    sections = _evidence(counted, found) if found.treatments else []
+    if found.regressions:
+        sections.append(Section("Regressions", list(regression_tables(found.regressions))))
+    sentences = [" ".join(_finding(row)) for row in _treatments(found).to_dict("records")]
     return Report(
         "Bidding games",
-        [" ".join(_finding(row)) for row in rows] or ["The log has no choice that counts."],
-        [*sections, sample_section(scored, scored["excluded"], options.people)],
+        sentences or ["The log has no choice that counts."],
+        [*sections, found.sample.section()],
         [Dataset("bidding_scored", scored, SCORED)],
         is_simulated(scored),
-        [
-            f"{row['treatment']} has one independent group, so it has no intervals."
-            for row in rows
-            if row["clusters"] < 2
-        ],
     )
 
 
-def _evidence(results: BiddingResults) -> list[Section]:
-    treatments, counted = results.treatments, results.counted
+def _treatments(found: Findings) -> pd.DataFrame:
+    table = as_table(found.treatments)
+    return table.astype({name: "Int64" for name in COUNTS if name in table})
+
+
+def _evidence(counted: pd.DataFrame, found: Findings) -> list[Section]:
+    treatments = _treatments(found)
+    pairs = [
+        {"first": c["treatments"][0], "second": c["treatments"][1], **c} for c in found.contrasts
+    ]
+    measures = {name: (f"{_HEADINGS[name]}, points", 100) for name in CONTRASTED}
     bidding = treatments[treatments["turns"] == "bidding"]
     forced = bidding[bidding["benchmark"] != "none"]
     overview = ["treatment", "board", "benchmark", "subjects", "clusters", "games", "bids", "moves"]
@@ -120,11 +122,11 @@ def _evidence(results: BiddingResults) -> list[Section]:
         "Contrasts": _table(
             "contrasts",
             "The first treatment less the second",
-            results.contrasts,
+            as_table(pairs),
             ["first", "second", *CONTRASTED],
-            "Only treatments on the same board are compared. They need not have met the same "
-            "positions.",
-        ),
+            "Treatments on the same board are compared. They need not have met the same positions.",
+        )
+        + list(contrast_tables(found.contrasts, measures)),
     }
     return [Section(title, blocks) for title, blocks in sections.items() if blocks]
 
@@ -135,7 +137,7 @@ def _table(
     if frame.empty:
         return []
     kept = [c + end for c in columns for end in ("", "_low", "_high") if c + end in frame]
-    return [Table(name, title, frame[kept], note, _FORMATS, _HEADINGS)]
+    return [ReportTable(name, title, frame[kept], note, _FORMATS, _HEADINGS)]
 
 
 def _finding(row: Mapping[Any, Any]) -> Iterator[str]:

@@ -45,11 +45,7 @@ DECISIONS: Final = Codebook(
             least=1,
             most=MOST_CENTS,
         ),
-        shared.ACTOR,
-        shared.STAND_IN,
-        shared.PRACTICE,
-        shared.TIME,
-        shared.SECONDS,
+        *shared.TRAILING,
     ),
 )
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from analysis.report import Figure, plots
-from analysis.statistics.clustered import means_by
+from analysis.report import ReportFigure, plots
+from analysis.statistics.jackknife import means_by
 from jrg.games.coins.analysis.measures import breakdown, practice_unit
 from solver.coins.expected import FACES
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import matplotlib.figure
 
 
-def mistakes(choices: pd.DataFrame) -> Figure:
+def mistakes(choices: pd.DataFrame) -> ReportFigure:
     def draw(figure: "matplotlib.figure.Figure") -> None:
         sizes = range(2, choices["coins_free"].max() + 1)
         for axes, rows in plots.by_treatment(figure, choices, "Roll", "Coins free"):
@@ -29,10 +29,12 @@ def mistakes(choices: pd.DataFrame) -> Figure:
 
     note = "The share of placements that were not a best one. A row starts at the top."
     data = breakdown(choices, ["coins_free", "roll"])
-    return Figure("mistakes", "Mistakes, by roll and stage", draw, note, _height(choices), data)
+    return ReportFigure(
+        "mistakes", "Mistakes, by roll and stage", draw, note, _height(choices), data
+    )
 
 
-def learning(choices: pd.DataFrame) -> Figure:
+def learning(choices: pd.DataFrame) -> ReportFigure:
     def draw(figure: "matplotlib.figure.Figure") -> None:
         for axes, rows in plots.by_treatment(figure, choices, "", "Best placements"):
             unit = practice_unit(rows)
@@ -43,7 +45,7 @@ def learning(choices: pd.DataFrame) -> Figure:
             axes.locator_params("x", integer=True, min_n_ticks=1)
             axes.yaxis.set_major_formatter("{x:.0%}")
 
-    return Figure("learning", "Best placements, with experience", draw, "", _height(choices))
+    return ReportFigure("learning", "Best placements, with experience", draw, "", _height(choices))
 
 
 def _height(choices: pd.DataFrame) -> float:

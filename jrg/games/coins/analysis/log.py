@@ -1,13 +1,14 @@
 """The coin game's log in order of play, with every game replayed through the rules."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from itertools import groupby
 from typing import Any, Final
 
 import pandas as pd
 
 from analysis.logs import moves as logs
 from analysis.logs import order
-from analysis.logs.rows import FILE, LINE, place, refuse
+from analysis.logs.rows import place, refuse, refuse_each
 from analysis.logs.typed import typed
 from jrg.games.coins.analysis.codebook import DECISIONS, describe_position
 from jrg.games.coins.settings import treatment_label
@@ -97,16 +98,21 @@ def _check_seats(log: pd.DataFrame) -> None:
     )
 
 
-def _replay(log: pd.DataFrame) -> Iterator[dict[str, Any]]:
-    label = None
-    for row in log[["game", *SETTINGS, "turn", "roll", "coin", FILE, LINE]].to_dict("records"):
-        if row["game"] != label:
-            label, game, state = row["game"], game_of(row), CoinState()
-        if problem := _impossible(game, state, row):
-            raise InputError(f"{place(row)}: in game {label!r}, {problem}.")
-        state = game.apply(state, CHANCE, ROLL, [row["roll"]])
-        yield describe_position(game, state)
-        state = game.apply(state, game.seat(state), move_to(game, state, row["coin"]))
+def _replay(log: pd.DataFrame) -> list[dict[str, Any]]:
+    positions, problems = [], {}
+    rows = log[["game", *SETTINGS, "turn", "roll", "coin"]].to_dict("index")
+    for label, own in groupby(rows.items(), lambda item: item[1]["game"]):
+        state, game = CoinState(), None
+        for at, row in own:
+            game = game or game_of(row)
+            if problem := _impossible(game, state, row):
+                problems[at] = f"in game {label!r}, {problem}."
+                break
+            state = game.apply(state, CHANCE, ROLL, [row["roll"]])
+            positions.append(describe_position(game, state))
+            state = game.apply(state, game.seat(state), move_to(game, state, row["coin"]))
+    refuse_each(log, problems)
+    return positions
 
 
 def _impossible(game: CoinGame, state: CoinState, row: Mapping[str, Any]) -> str | None:

@@ -1,27 +1,20 @@
-"""How well people place their rolls. Intervals are 95%, clustered as analysis.clustered says."""
+"""How well people place their rolls. Intervals are 95%, from the cluster jackknife."""
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations
+from collections.abc import Sequence
 from typing import Any, Final
 
 import numpy as np
 import pandas as pd
 
-from analysis.statistics.clustered import Estimate, clustered_difference, clustered_mean, means_by
+from analysis.statistics.estimate import Estimate
+from analysis.statistics.jackknife import mean, means_by
 from analysis.statistics.regression import regress
 
 LOSSES: Final = ("cents_lost", "win_probability_lost")
-UNKNOWN: Final = Estimate(np.nan, np.nan, np.nan)
 
 
 def treatments(choices: pd.DataFrame) -> list[dict[str, Any]]:
     return [{"treatment": label, **_summary(rows)} for label, rows in choices.groupby("treatment")]
-
-
-def contrasts(choices: pd.DataFrame) -> list[dict[str, Any]]:
-    """For each pair of treatments, the first's mean over choices less the second's."""
-    pairs = combinations(sorted(choices["treatment"].unique()), 2)
-    return [{"treatments": list(pair), **dict(_differences(choices, *pair))} for pair in pairs]
 
 
 def breakdown(choices: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
@@ -29,10 +22,10 @@ def breakdown(choices: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     keys = ["treatment", *by]
     table = choices.groupby(keys).size().rename("choices").reset_index()
     for value in ("best", *LOSSES):
-        means = means_by(choices, value, keys).drop(columns="n")
+        means = means_by(choices, value, keys)
         ends = [f"{value}_low", f"{value}_high"]
         means[ends] = means[ends].clip(*_possible(value))
-        table = table.merge(means, "left", keys)
+        table = table.merge(means[[*keys, value, *ends]], "left", keys)
     errors = choices.groupby(keys)[["too_high", "too_low"]].mean().astype(float)
     return table.join(errors, keys)
 
@@ -73,23 +66,15 @@ def _learning(rows: pd.DataFrame) -> Estimate:
     unit = practice_unit(rows)
     rows = rows.dropna(subset="best")
     if rows[unit].nunique() < 2:
-        return UNKNOWN
+        return Estimate()
     slope = regress(rows, f"best ~ {unit}").iloc[1]
-    return Estimate(slope["estimate"], slope["estimate_low"], slope["estimate_high"])
+    return Estimate(*slope[["estimate", "estimate_low", "estimate_high", "p_value", "std_error"]])
 
 
 def _mean(rows: pd.DataFrame, value: str) -> Estimate:
-    mean = clustered_mean(rows[value].astype(float), rows["cluster"])
-    return Estimate(*np.clip(mean, *_possible(value)).tolist())
+    return mean(rows[value].astype(float), rows["cluster"]).estimate().clipped(*_possible(value))
 
 
 def _possible(value: str) -> tuple[float, float]:
     """Cutting an interval to the range of a loss or a share leaves its coverage as it is."""
     return 0, np.inf if value in LOSSES else 1
-
-
-def _differences(choices: pd.DataFrame, first: str, second: str) -> Iterator[tuple[str, Estimate]]:
-    both = choices[choices["treatment"].isin([first, second])]
-    for value in ("best", *LOSSES):
-        rows = both.dropna(subset=value)
-        yield value, clustered_difference(rows[value], rows["cluster"], rows["treatment"] == first)

@@ -1,23 +1,19 @@
 """The coin game's report."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from analysis.logs import moves as logs
+from analysis.basic.contrasts import contrast_tables, stated
+from analysis.findings import Findings, as_table
+from analysis.logs.moves import is_simulated
 from analysis.logs.rows import count
-from analysis.report import Dataset, Report, Section, Table
-from analysis.report.document import shown
-from analysis.statistics.attrition import sample_section
-from analysis.statistics.clustered import Estimate
+from analysis.report import Dataset, Report, ReportTable, Section
 from analysis.statistics.regression import regression_tables
 from jrg.games.coins.analysis import figures, measures
 from jrg.games.coins.analysis.codebook import SCORED
-
-if TYPE_CHECKING:
-    from jrg.games.coins.analysis.game import CoinFindings
 
 _SHARES = ("best", "best_at_random", "too_high", "too_low", "parted_best", "parted_card")
 _FORMATS = dict.fromkeys(_SHARES, ".1%") | {
@@ -38,6 +34,11 @@ _HEADINGS = {
     "learning": "Best placements, points",
     "learning_per": "For each",
 }
+_CONTRASTED = {
+    "best": ("Best placements, points", 100),
+    "cents_lost": ("Cents lost", 1),
+    "win_probability_lost": ("Win probability lost", 1),
+}
 _PER_CHOICE = "Losses are means for a choice. Too high and too low say where mistakes went."
 _METHOD = (
     "The benchmark follows the pay. Where the score is paid, a best placement maximises the "
@@ -53,31 +54,29 @@ _METHOD = (
 )
 
 
-def coin_report(found: "CoinFindings") -> Report:
-    sections = [] if found.choices.empty else list(_results(found))
-    sections += [sample_section(found.log, found.reasons, found.options.people)]
+def coin_report(choices: pd.DataFrame, found: Findings) -> Report:
+    sections = [] if choices.empty else list(_results(choices, found))
+    sections += [found.sample.section()]
     sentences = [_finding(treatment) for treatment in found.treatments]
     sentences += [_contrast(contrast) for contrast in found.contrasts]
     return Report(
         "The coin game",
         sentences or ["No choice is counted. The table of moves left out says why."],
         [*sections, Section("Method", _METHOD)],
-        [Dataset("coin_choices", found.choices, SCORED)],
-        logs.is_simulated(found.log),
-        found.warnings,
+        [Dataset("coin_choices", choices, SCORED)],
+        is_simulated(found.sample.log),
     )
 
 
-def _results(found: "CoinFindings") -> Iterator[Section]:
-    choices = found.choices
-    summary = _flat(t | {"learning": _points(t["learning"])} for t in found.treatments)
+def _results(choices: pd.DataFrame, found: Findings) -> Iterator[Section]:
+    summary = as_table([{**t, "learning": t["learning"].scaled(100)} for t in found.treatments])
 
-    def by(column: str, title: str) -> Table:
+    def by(column: str, title: str) -> ReportTable:
         return _table(f"by_{column}", title, measures.breakdown(choices, [column]), _PER_CHOICE)
 
     def part(
         name: str, title: str, columns: Sequence[str], note: str, rows: pd.DataFrame = summary
-    ) -> Table:
+    ) -> ReportTable:
         ends = [f"{column}{end}" for column in columns for end in ("", "_low", "_high")]
         return _table(name, title, rows.filter(["treatment", *ends]), note)
 
@@ -89,7 +88,10 @@ def _results(found: "CoinFindings") -> Iterator[Section]:
     ]
     if found.contrasts:
         note = "The first less the second: shares in percentage points, and losses for a choice."
-        overall += [_table("contrasts", "Differences", _flat(map(_pair, found.contrasts)), note)]
+        overall += [
+            _table("contrasts", "Differences", as_table([*map(_pair, found.contrasts)]), note)
+        ]
+        overall += contrast_tables(found.contrasts, _CONTRASTED)
     yield Section("How well people placed their rolls", overall)
     stages = [by("roll", "By roll"), by("coins_free", "By coins free"), by("row", "By row")]
     yield Section("Where people go wrong", [figures.mistakes(choices), *stages])
@@ -109,18 +111,18 @@ def _finding(t: Mapping[str, Any]) -> str:
     text = f"{t['treatment']}: {count(t['subjects'], 'subject')}, {count(t['choices'], 'choice')}."
     if not np.isnan(t["best"].estimate):
         text += (
-            f" {_stated(t['best'], '.1%')} were best placements, "
+            f" {stated(t['best'], '.1%')} were best placements, "
             f"where chance would give {t['best_at_random']:.1%}."
         )
     if t["pay"] == "win" and not np.isnan(t["win_probability_lost_per_game"].estimate):
-        lost = _stated(t["win_probability_lost_per_game"], ".3f")
+        lost = stated(t["win_probability_lost_per_game"], ".3f")
         text += f" Mistakes cost {lost} of win probability a game."
     elif not np.isnan(t["cents_lost_per_game"].estimate):
-        text += f" Mistakes cost {_stated(t['cents_lost_per_game'], '.1f')} cents a game."
+        text += f" Mistakes cost {stated(t['cents_lost_per_game'], '.1f')} cents a game."
     if not np.isnan(t["learning"].low):
         trend = "rose" if t["learning"].low > 0 else "fell" if t["learning"].high < 0 else ""
         change = (
-            f"{_stated(_points(t['learning']), '+.1f')} percentage points a {t['learning_per']}"
+            f"{stated(t['learning'].scaled(100), '+.1f')} percentage points a {t['learning_per']}"
         )
         text += f" The share of best placements {trend or 'shows no clear trend'}: {change}."
     return text
@@ -129,8 +131,8 @@ def _finding(t: Mapping[str, Any]) -> str:
 def _contrast(contrast: Mapping[str, Any]) -> str:
     first, second = contrast["treatments"]
     return (
-        f"{first!r} less {second!r}: {_stated(_points(contrast['best']), '+.1f')} percentage "
-        f"points of best placements, and {_stated(contrast['cents_lost'], '+.2f')} cents lost "
+        f"{first!r} less {second!r}: {stated(contrast['best'].scaled(100), '+.1f')} percentage "
+        f"points of best placements, and {stated(contrast['cents_lost'], '+.2f')} cents lost "
         "a choice."
     )
 
@@ -138,31 +140,12 @@ def _contrast(contrast: Mapping[str, Any]) -> str:
 def _pair(contrast: Mapping[str, Any]) -> dict[str, Any]:
     first, second = contrast["treatments"]
     losses = {loss: contrast[loss] for loss in measures.LOSSES}
-    return {"first": first, "second": second, "best_difference": _points(contrast["best"])} | losses
+    return {
+        "first": first,
+        "second": second,
+        "best_difference": contrast["best"].scaled(100),
+    } | losses
 
 
-def _points(share: Estimate) -> Estimate:
-    return Estimate(*(100 * number for number in share))
-
-
-def _stated(value: Estimate, style: str) -> str:
-    estimate, low, high = (shown(float(number), style) for number in value)
-    return estimate if np.isnan(value.low) else f"{estimate} [{low}, {high}]"
-
-
-def _flat(entries: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
-    """Each Estimate becomes the three columns that a Table shows as one."""
-
-    def cells(name: str, value: Any) -> Iterator[tuple[str, Any]]:
-        if isinstance(value, Estimate):
-            yield from zip((name, f"{name}_low", f"{name}_high"), value, strict=True)
-        else:
-            yield name, value
-
-    return pd.DataFrame(
-        [dict(cell for item in entry.items() for cell in cells(*item)) for entry in entries]
-    )
-
-
-def _table(name: str, title: str, frame: pd.DataFrame, note: str) -> Table:
-    return Table(name, title, frame.dropna(axis=1, how="all"), note, _FORMATS, _HEADINGS)
+def _table(name: str, title: str, frame: pd.DataFrame, note: str) -> ReportTable:
+    return ReportTable(name, title, frame.dropna(axis=1, how="all"), note, _FORMATS, _HEADINGS)
