@@ -13,7 +13,7 @@ import typer
 from numba import njit
 
 from solver import Race, solve
-from solver.race.equilibrium import EVERY_PLAN, find_equilibrium
+from solver.race.equilibrium import EVERY_POLICY, find_equilibrium
 from solver.race.solving import TOLERANCE
 
 PAIR, TRIO, FOUR, TRIO_COMMIT = Race(2, 100), Race(3, 60), Race(4, 60), Race(3, 60, "commit")
@@ -27,8 +27,8 @@ CERTIFIED = (
     [Race(4, 100)],
 )
 WIDE_WINDOWS = {
-    TRIO: EVERY_PLAN,
-    Race(3, 100, "commit"): EVERY_PLAN,
+    TRIO: EVERY_POLICY,
+    Race(3, 100, "commit"): EVERY_POLICY,
     Race(3, 100): 0.5,
     FOUR: 0.2,
 }

@@ -9,20 +9,17 @@ from solver.race.rules import Race
 from solver.race.size import check_size
 
 if TYPE_CHECKING:
-    from solver.race.solution import Solution
-    from solver.race.solving import solve
+    from solver.race.solution import Solution, solve
 
 __all__ = ["CoinGame", "JrgError", "Race", "Solution", "check_size", "solve"]
-
-# These need numpy, which a program that only plays by the rules should not wait for.
-_ON_FIRST_USE = {"Solution": "solver.race.solution", "solve": "solver.race.solving"}
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
-        if name not in _ON_FIRST_USE:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(_ON_FIRST_USE[name]), name)
+        # These need numpy, which a program that only plays by the rules should not wait for.
+        if name in ("Solution", "solve"):
+            return getattr(import_module("solver.race.solution"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

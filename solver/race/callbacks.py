@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from solver.race.dice import Floats, Ints
+    from solver.race.arrays import Floats, Ints
 
 Strategy = Callable[["Ints"], "Floats"]
 """From `(n, players)` scores, the mover's first, to probabilities. By free roll, of holding at each

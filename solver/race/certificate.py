@@ -6,9 +6,9 @@ from typing import Any, Final
 import numpy as np
 from numpy.typing import NDArray
 
+from solver.race.arrays import Floats, Ints
 from solver.race.callbacks import Progress, Strategy
-from solver.race.dice import Floats, Ints, commit_reach, score_chances
-from solver.race.responses import Chances, empty_scratch, follow_cycles
+from solver.race.responses import batch_of, chances_of, follow_cycles
 from solver.race.rules import Race
 from solver.race.schedule import part, sweep
 
@@ -44,10 +44,9 @@ def follow(
     `movers[p]` is the mover's strategy when that player sits p places after the mover.
     """
     players, goal = race.players, race.goal
-    size = (race.max_dice if race.method == "commit" else 0, goal)
-    base = base.reshape(offset.shape)
+    base = np.ascontiguousarray(base, np.float64).reshape(offset.shape)
     base.flags.writeable = False  # Writable and read-only arrays would be compiled for apart.
-    table = Chances(base, offset, score_chances(*size), commit_reach(*size))
+    table = chances_of(race, base, offset)
     distinct = list({id(strategy): strategy for strategy in movers}.values())
     who = np.array([distinct.index(strategy) for strategy in movers], np.int64)
     rotations = (np.arange(players)[:, None] + np.arange(players)) % players
@@ -58,9 +57,9 @@ def follow(
             positions = batch[:, rotations].reshape(-1, players)
             chances = [strategy(positions) for strategy in distinct]
             plays = np.stack(chances, axis=1) if len(chances) > 1 else chances[0]
-            plays = plays.reshape(len(batch), players, len(distinct), -1)
-            work = empty_scratch(players, goal)
-            gains.append(follow_cycles(table, batch, plays, who, respond, work, goal))
+            plays = np.require(plays, np.float64, ("C", "W"))
+            plays = plays.reshape(len(batch), players, len(distinct), table.choices)
+            gains.append(follow_cycles(table, batch_of(race, batch, plays, who), respond))
 
     sweep(race, visit, progress)
     return max(gains)

@@ -1,21 +1,34 @@
 """Pure equilibria of cycles.
 
 Busts pass the turn round without changing the scores, so the rotations of a score tuple depend on
-each other: they form a cycle. Once each seat has a plan, the cycle's values solve
+each other: they form a cycle. Once each seat has a policy, the cycle's values solve
 
-    value[seat, p] = wins[seat, p] + q[seat] * value[seat + 1, p - 1].
+    value[seat, p] = wins[seat, p] + (1 - s[seat]) * value[seat + 1, p - 1].
 
-The plans are an equilibrium if each seat's value after its own bust lies in its plan's interval.
-Best responses find one. If two seats have other plans nearby, every choice among those is tried.
+The policies are an equilibrium if each seat's value after its own bust lies in its policy's
+interval. Best responses find one. If two seats have other policies nearby, every choice among
+those is tried.
 """
 
 from typing import Any, Final, NamedTuple
 
 import numpy as np
 
-from solver.race.dice import Floats, Ints
-from solver.race.lanes import WIDTH, kernel, step
-from solver.race.plans import BUST, HIGH, LOW, WINS, Table, best_plan, hold_value
+from solver.race.arrays import Floats, Ints
+from solver.race.compiling import kernel, pointers, step, tail
+from solver.race.lanes import WIDTH
+from solver.race.policies import (
+    HIGH,
+    LOW,
+    SCORES,
+    WINS,
+    Table,
+    best_lottery,
+    best_rolling,
+    empty_turn,
+    hold_value,
+)
+from solver.race.rolling import TIE
 
 ROUNDS: Final = 8
 SLACK: Final = 1e-14
@@ -23,62 +36,125 @@ SLACK: Final = 1e-14
 DISTINCT: Final = 1e-12
 """Equilibria count as two if a value differs by more than this."""
 MOST_EQUILIBRIA: Final = 16
-TIE_BREAK: Final = 1e-9
+LEADER_FIRST: Final = 1e-9
 """How much more a seat's risk counts for each seat that it leads."""
 
 
 class Work(NamedTuple):
-    """One thread's working space, for the cycle in hand."""
+    """One thread's cycles, and its working space for the one in hand."""
 
+    cycles: Ints
+    """`[cycle, seat]`: the scores."""
+    counts: Ints
+    """`[cycle]`: how many equilibria it has."""
     columns: Ints
     """`[seat]`: the rivals' scores, as one number."""
-    plans: Floats
-    """`[seat]`: the plan that it plays."""
+    policies: Floats
+    """`[seat, i]`: room for every policy that it might play. A *place* is a flat index here."""
+    width: int
+    """The floats in one policy."""
+    playing: Ints
+    """`[seat]`: the place of the policy that it plays."""
     busts: Floats
     """`[seat]`: its value after its own bust."""
-    menus: Floats
-    """`[seat, i]`: the plans that it might play, from the boldest down."""
+    menus: Ints
+    """`[i, seat]`: the places of the policies near that one, from the boldest down."""
+    longest: int
+    """The most policies on a menu."""
     sizes: Ints
     """`[seat]`: the length of its menu, or 0 if it sees the same scores as an earlier seat."""
+    numbers: Ints
+    """`[i]`: an equilibrium's number among the choices from the menus."""
+    risks: Floats
+    """`[i]`: its risk of busts."""
     found: Floats
-    """`[i]`: an equilibrium's risk of busts, its number in the search, and its `busts`."""
-    spare: Floats
+    """`[i, seat]`: its `busts`."""
+    turn: Floats
 
 
-def empty_work(table: Table) -> Work:
-    players, width = table.players, WINS + table.players + WIDTH
+def empty_work(table: Table, cycles: Ints) -> Work:
+    players, width, longest = table.players, WINS + table.players + WIDTH, table.goal + 1
     return Work(
+        cycles=cycles,
+        counts=np.zeros(len(cycles), np.int64),
         columns=np.zeros(players, np.int64),
-        plans=np.zeros((players, width)),
+        policies=np.zeros(players * (longest + 1) * width),
+        width=width,
+        playing=np.zeros(players, np.int64),
         busts=np.zeros(players),
-        menus=np.zeros((players, table.goal + 1, width)),
+        menus=np.zeros((longest, players), np.int64),
+        longest=longest,
         sizes=np.zeros(players, np.int64),
-        found=np.zeros((MOST_EQUILIBRIA, 2 + players)),
-        spare=np.zeros(table.chances.shape[1]),
+        numbers=np.zeros(MOST_EQUILIBRIA, np.int64),
+        risks=np.zeros(MOST_EQUILIBRIA),
+        found=np.zeros((MOST_EQUILIBRIA, players)),
+        turn=empty_turn(table),
     )
 
 
-@step
-def _before(seat: int, players: int) -> int:
-    return (seat if seat else players) - 1
+def menus_of(work: Work) -> list[Floats]:
+    """For each distinct seat of the cycle in hand, `[i]`: the policies on its menu."""
+    fields = np.arange(WINS + len(work.sizes))
+    return [
+        work.policies[work.menus[:size, seat, None] + fields]
+        for seat, size in enumerate(work.sizes)
+        if size
+    ]
 
 
 @step
-def _bust_value(plans: Floats, seat: int, players: int) -> Any:
-    wins, stuck, mover = 0.0, 1.0, seat
+def _bust_value(policies: Floats, playing: Ints, seat: int, players: int) -> Any:
+    wins, ends, mover = 0.0, 0.0, seat
     for place in range(1, players):
-        mover = _before(mover, players)
-        wins = plans[mover, WINS + place] + plans[mover, BUST] * wins
-        stuck *= plans[mover, BUST]
-    return (wins + stuck * plans[seat, WINS]) / (1 - stuck * plans[seat, BUST])
+        mover = (mover if mover else players) - 1
+        scores = policies[playing[mover] + SCORES]
+        wins = policies[playing[mover] + WINS + place] + (1 - scores) * wins
+        ends = scores + (1 - scores) * ends
+    own = playing[seat]
+    return (wins + (1 - ends) * policies[own + WINS]) / (ends + (1 - ends) * policies[own + SCORES])
 
 
 @step
-def _content(work: Work, seat: int, players: int) -> Any:
-    """Whether this seat's plan is its best."""
-    bust = work.busts[seat] = _bust_value(work.plans, seat, players)
-    low, high = work.plans[seat, LOW], work.plans[seat, HIGH]
+def _is_best(policies: Floats, place: int, bust: float) -> Any:
+    bust += TIE * bust * (1 - bust)
+    low, high = policies[place + LOW], policies[place + HIGH]
     return bust * (1 + SLACK) >= low and bust * (1 - SLACK) <= high
+
+
+@step
+def _start_cycle(goal: int, scores: Ints, columns: Ints, players: int) -> int:
+    """Fills `columns`. Returns the period: the turns until the mover sees the same scores."""
+    period, column, top = players, 0, 1
+    for seat in range(1, players):
+        column, top = column * goal + scores[seat], top * goal
+    columns[0] = column
+    for seat in range(1, players):
+        column = column * goal + scores[seat - 1] - scores[seat] * top
+        columns[seat] = column
+        if seat < period and column == columns[0] and scores[seat] == scores[0]:
+            period = seat
+    return period
+
+
+@step
+def _pick(number: int, menus: Ints, sizes: Ints, playing: Ints, players: int, period: int) -> None:
+    """Plays the choice from the menus that has this number, like seats alike."""
+    for seat in range(players):
+        if seat < period:
+            playing[seat] = menus[number % sizes[seat] * players + seat]
+            number //= sizes[seat]
+        else:
+            playing[seat] = playing[seat - period]
+
+
+@step
+def _best_policy(
+    table: Table, column: int, score: int, bust: float, policy: Floats, turn: Floats
+) -> None:
+    if table.lottery:
+        best_lottery(table, column, score, bust, policy, turn)
+    else:
+        best_rolling(table, column, score, bust, policy, turn)
 
 
 @step
@@ -87,140 +163,113 @@ def _take_turns(table: Table, scores: Ints, work: Work) -> bool:
     players = table.players
     seat = content = 0
     for attempt in range(ROUNDS * players):
-        seat = _before(seat, players)
+        seat = (seat if seat else players) - 1
         if attempt < players:
+            work.playing[seat] = seat * (work.longest + 1) * work.width
             row, bust = work.columns[seat] * table.goal + scores[seat], 0.5
             if scores[seat] + 2 < table.goal:  # A guess, from the trend of the next two scores.
                 bust = max(2 * hold_value(table, row + 1) - hold_value(table, row + 2), 0.0)
-        elif _content(work, seat, players):
-            content += 1
-            if content == players:
-                return True
-            continue
         else:
-            content, bust = 0, work.busts[seat]
-        best_plan(table, work.columns[seat], scores[seat], bust, work.plans[seat], work.spare)
+            bust = work.busts[seat] = _bust_value(work.policies, work.playing, seat, players)
+            if _is_best(work.policies, work.playing[seat], bust):
+                content += 1
+                if content == players:
+                    return True
+                continue
+            content, bust = 0, bust + TIE * bust * (1 - bust)
+        policy = tail(work.policies, work.playing[seat])
+        _best_policy(table, work.columns[seat], scores[seat], bust, policy, work.turn)
     return False
 
 
 @step
-def _nearby(bust: float, window: float) -> tuple[float, float]:
-    margin = window * bust * (1 - bust)
-    return bust - margin, bust + margin
-
-
-@step
 def _wavering(work: Work, players: int, window: float) -> int:
-    """How many seats have another plan nearby. One alone cannot make a second equilibrium."""
+    """How many seats have another policy nearby. One alone cannot make a second equilibrium."""
     count = 0
     for seat in range(players):
-        low, high = _nearby(work.busts[seat], window)
-        count += low < work.plans[seat, LOW] or high > work.plans[seat, HIGH]
+        bust, policy = work.busts[seat], tail(work.policies, work.playing[seat])
+        margin = window * bust * (1 - bust)
+        count += bust - margin < policy[LOW] or bust + margin > policy[HIGH]
     return count
 
 
 @step
-def _copy(source: Floats, target: Floats, length: int) -> None:
-    for i in range(length):
-        target[i] = source[i]
-
-
-@step
-def _list_plans(table: Table, scores: Ints, work: Work, seat: int, window: float) -> int:
-    """Fills a menu with every plan that is best somewhere in the window. Returns its length."""
-    menu, size, known = work.menus[seat], 0, work.plans[seat]
-    low, bust = _nearby(work.busts[seat], window)
-    while size < len(menu):
-        if known[LOW] <= bust < known[HIGH]:
-            _copy(known, menu[size], WINS + table.players)
+def _fill_menu(table: Table, scores: Ints, work: Work, seat: int, window: float) -> int:
+    """Lists every policy that is best somewhere in the window. Returns how many."""
+    policies, known, size, last = work.policies, work.playing[seat], 0, 0
+    bust = work.busts[seat]
+    margin = window * bust * (1 - bust)
+    low, bust = max(bust - margin, 0.0), bust + margin + TIE * bust * (1 - bust)
+    while size < work.longest:
+        place = known
+        if not policies[known + LOW] <= bust < policies[known + HIGH]:
+            place += (size + 1) * work.width
+            policy = tail(policies, place)
+            _best_policy(table, work.columns[seat], scores[seat], bust, policy, work.turn)
+        edge = policies[place + LOW]
+        if size and policies[place + SCORES] == policies[last + SCORES]:
+            policies[last + LOW] = edge  # They differ only at totals that are never reached.
         else:
-            best_plan(table, work.columns[seat], scores[seat], bust, menu[size], work.spare)
-        edge = menu[size, LOW]
-        if size and menu[size, BUST] == menu[size - 1, BUST]:
-            menu[size - 1, LOW] = edge  # They differ only at totals that are never reached.
-        else:
+            last = work.menus[size * table.players + seat] = place
             size += 1
-        if edge <= max(low, 0.0):
+        if not edge > low:
             break
         bust = edge * (1 - SLACK)
     return size
 
 
 @step
-def _pick(work: Work, number: int, players: int, period: int, everyone: bool) -> None:
-    """Plays the choice of plans with this number, like seats alike.
-
-    Unless `everyone`, it changes only the plans that differ from the number before.
-    """
-    for seat in range(period):
-        number, pick = divmod(number, work.sizes[seat])
-        for like in range(seat, players, period):
-            _copy(work.menus[seat, pick], work.plans[like], WINS + players)
-        if pick and not everyone:
-            break
-
-
-@step
 def _risk(scores: Ints, work: Work, players: int) -> float:
-    """The sum of the chances of a bust. Where two seats could swap plans, the leader plays safe."""
+    """The sum of the chances of a bust. Where two seats could swap, the leader plays safe."""
     risk = 0.0
     for seat in range(players):
-        led = 0
+        led = 0.0
         for other in range(players):
             lead = scores[seat] - scores[other]
-            led += (lead if lead else work.columns[seat] - work.columns[other]) > 0
-        risk += work.plans[seat, BUST] * (1 + TIE_BREAK * led)
+            if (lead if lead else work.columns[seat] - work.columns[other]) > 0:
+                led += LEADER_FIRST
+        risk += (1 - work.policies[work.playing[seat] + SCORES]) * (1 + led)
     return risk
 
 
 @step
-def _record(work: Work, count: int, number: int, risk: float, players: int) -> int:
-    """Files the plans being played by their risk, unless they are known. The new count."""
-    for known in range(count):
-        gap = 0.0
-        for seat in range(players):
-            gap = max(gap, abs(work.found[known, 2 + seat] - work.busts[seat]))
-        if gap <= DISTINCT:
-            return count
-    rank = count
-    while rank and work.found[rank - 1, 0] > risk:
-        _copy(work.found[rank - 1], work.found[rank], 2 + players)
-        rank -= 1
-    work.found[rank, 0], work.found[rank, 1] = risk, number
-    _copy(work.busts, work.found[rank, 2:], players)
-    return count + 1
-
-
-@step
-def _search(scores: Ints, work: Work, players: int, period: int) -> int:
-    """Tries every choice of plans from the menus. Returns how many are equilibria."""
+def _search(scores: Ints, work: Work, players: int, period: int, rank: int) -> int:
+    """Tries every choice from the menus, and plays one equilibrium. Returns how many there are."""
     choices, count = 1, 0
     for seat in range(period):
         choices *= work.sizes[seat]
     for number in range(choices):
-        _pick(work, number, players, period, everyone=number == 0)
+        _pick(number, work.menus, work.sizes, work.playing, players, period)
+        busts, new = tail(work.found, count * players), count < MOST_EQUILIBRIA
         seat = 0
-        while seat < players and _content(work, seat, players):
+        while new and seat < players:
+            busts[seat] = _bust_value(work.policies, work.playing, seat, players)
+            new = _is_best(work.policies, work.playing[seat], busts[seat])
             seat += 1
-        if seat == players and count < MOST_EQUILIBRIA:
-            count = _record(work, count, number, _risk(scores, work, players), players)
+        known = 0
+        while new and known < count:
+            seat = 0
+            while (
+                seat < players and abs(work.found[known * players + seat] - busts[seat]) <= DISTINCT
+            ):
+                seat += 1
+            new, known = seat < players, known + 1
+        if new:
+            risk, place = _risk(scores, work, players), count
+            while place and work.risks[place - 1] > risk:
+                work.risks[place], work.numbers[place] = (
+                    work.risks[place - 1],
+                    work.numbers[place - 1],
+                )
+                place -= 1
+            work.risks[place], work.numbers[place] = risk, number
+            count += 1
+    if count:
+        number = work.numbers[rank if rank < count else count - 1]
+        _pick(number, work.menus, work.sizes, work.playing, players, period)
+        for seat in range(players):
+            work.busts[seat] = _bust_value(work.policies, work.playing, seat, players)
     return count
-
-
-@step
-def _take_seats(table: Table, scores: Ints, work: Work) -> int:
-    """Starts on a cycle. Returns its period: the turns until the mover sees the same scores."""
-    period = players = table.players
-    column, top = 0, 1
-    for seat in range(1, players):
-        column, top = column * table.goal + scores[seat], top * table.goal
-    work.columns[0] = column
-    for seat in range(1, players):
-        column = column * table.goal + scores[seat - 1] - scores[seat] * top
-        work.columns[seat] = column
-        if seat < period and column == work.columns[0] and scores[seat] == scores[0]:
-            period = seat
-    return period
 
 
 @step
@@ -229,32 +278,30 @@ def _write_values(table: Table, scores: Ints, work: Work) -> None:
     for seat in range(players):
         value, mover = work.busts[seat], seat
         for place in range(players):
-            value = work.plans[mover, WINS + place] + work.plans[mover, BUST] * value
-            mover = _before(mover, players)
+            policy = tail(work.policies, work.playing[mover])
+            value = policy[WINS + place] + (1 - policy[SCORES]) * value
+            mover = (mover if mover else players) - 1
             table.win[(work.columns[mover] * table.goal + scores[mover]) * players + place] = value
 
 
 @kernel
-def settle(table: Table, cycles: Ints, counts: Ints, work: Work, window: float, rank: int) -> int:
-    """Solves `cycles`, a score tuple each, in order, and notes how many equilibria each has.
+def settle(table_: Table, work_: Work, first: int, end: int, window: float, rank: int) -> int:
+    """Solves the cycles from `first` to `end` in order, and notes how many equilibria each has.
 
-    Stops at one with no pure equilibrium, leaving its menus in `work`. Returns how many it solved.
+    Stops at one with no pure equilibrium, leaving its menus in `work`. Returns where it stopped.
     """
-    players = table.players
-    for index in range(len(cycles)):
-        scores, count = cycles[index], 1
-        period = _take_seats(table, scores, work)
+    table, work, players = pointers(table_), pointers(work_), table_.players
+    for index in range(first, end):
+        scores, count = tail(work.cycles, index * players), 1
+        period = _start_cycle(table.goal, scores, work.columns, players)
         settled = _take_turns(table, scores, work)
         if not settled or period < players or _wavering(work, players, window) > 1:
             for seat in range(players):
-                size = _list_plans(table, scores, work, seat, window) if seat < period else 0
+                size = _fill_menu(table, scores, work, seat, window) if seat < period else 0
                 work.sizes[seat] = size
-            count = _search(scores, work, players, period)
+            count = _search(scores, work, players, period, rank)
             if count == 0:
                 return index
-            chosen = work.found[min(rank, count - 1)]
-            _pick(work, int(chosen[1]), players, period, everyone=True)
-            _copy(chosen[2:], work.busts, players)
-        counts[index] = count
+        work.counts[index] = count
         _write_values(table, scores, work)
-    return len(cycles)
+    return end

@@ -9,19 +9,19 @@ from typing import Final
 import numpy as np
 
 from solver.errors import JrgError
+from solver.race.arrays import Floats, Ints
 from solver.race.callbacks import Progress
-from solver.race.cycles import Work, empty_work, settle
-from solver.race.dice import Floats, Ints
+from solver.race.cycles import Work, empty_work, menus_of, settle
 from solver.race.mixtures import mixed_equilibria
-from solver.race.plans import WINS, Table, empty_table
+from solver.race.policies import Table, empty_table
 from solver.race.rules import Race
 from solver.race.schedule import sweep
 
-WINDOWS: Final = {"free-roll": 0.05, "commit": 0.2}
+WINDOWS: Final = {"free-roll": 0.05, "commit": 0.2, "plan": 0.05}
 """How far from each seat's value after a bust, in log-odds, other equilibria are sought.
-Commitments are fewer than ways to hold, and further apart."""
-EVERY_PLAN: Final = 1e12
-WIDER: Final = (0.2, 1.0, EVERY_PLAN)
+Commitments are fewer than totals to stop at, and further apart."""
+EVERY_POLICY: Final = 1e12
+WIDER: Final = (0.2, 1.0, EVERY_POLICY)
 """The windows that are tried when there is none so near."""
 
 
@@ -68,38 +68,32 @@ def _search(
     found = Equilibrium(table.win[: np.prod(shape)].reshape(shape))
 
     def visit(cycles: Ints) -> None:
-        work, counts, done = empty_work(table), np.zeros(len(cycles), np.int64), 0
-        while done < len(cycles):
-            done += settle(table, cycles[done:], counts[done:], work, window, rank)
-            if done < len(cycles):
-                counts[done] = _unsettled(table, cycles[done], work, rank, found)
-                done += 1
-        for index in np.flatnonzero(counts > 1):
-            found.counts.update(dict.fromkeys(_rotations(cycles[index]), int(counts[index])))
+        work, done = empty_work(table, cycles), 0
+        while (done := settle(table, work, done, len(cycles), window, rank)) < len(cycles):
+            _unsettled(table, work, done, rank, found)
+            done += 1
+        for index in np.flatnonzero(work.counts > 1):
+            found.counts.update(dict.fromkeys(_rotations(cycles[index]), int(work.counts[index])))
 
     sweep(race, visit, progress, threads)
     return found
 
 
-def _unsettled(table: Table, scores: Ints, work: Work, rank: int, found: Equilibrium) -> int:
-    """Solves a cycle with no pure equilibrium nearby. Returns how many equilibria it has."""
-    count = np.zeros(1, np.int64)
+def _unsettled(table: Table, work: Work, index: int, rank: int, found: Equilibrium) -> None:
+    """Solves a cycle with no pure equilibrium nearby."""
+    rotations = _rotations(work.cycles[index])
     for window in (None, *WIDER):
-        if window and settle(table, scores[None], count, work, window, rank):
-            return int(count[0])
-        menus = [
-            menu[:size, : WINS + table.players].clip(max=2)
-            for menu, size in zip(work.menus, work.sizes, strict=True)
-            if size
-        ]
-        if mixtures := mixed_equilibria(menus, table.players):
+        if window and settle(table, work, index, index + 1, window, rank) > index:
+            return
+        if mixtures := mixed_equilibria(menus_of(work), table.players):
             chosen = mixtures[min(rank, len(mixtures) - 1)]
-            for state, values, caution in zip(_rotations(scores), *chosen, strict=False):
+            for state, values, caution in zip(rotations, *chosen, strict=False):
                 found.win[state] = values
                 if caution:
                     found.mixes[state] = float(caution)
-            return len(mixtures)
-    raise JrgError(f"No equilibrium was found at the scores {_rotations(scores)[0]}.")
+            work.counts[index] = len(mixtures)
+            return
+    raise JrgError(f"No equilibrium was found at the scores {rotations[0]}.")
 
 
 def _rotations(scores: Ints) -> list[tuple[int, ...]]:

@@ -7,20 +7,15 @@ type, which becomes whatever the processor has: AVX-512, AVX2, SSE or NEON.
 import operator
 from typing import Any, Final
 
+import numpy as np
 from llvmlite import ir
-from numba import njit, types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba import types
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from solver.race.arrays import Floats
+from solver.race.compiling import primitive
 
 WIDTH: Final = 8
-
-# Kernels allocate nothing, so they can do without reference counts, which threads would fight over.
-_OPTIONS: Final[dict[str, Any]] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_INNER: Final[dict[str, Any]] = {"forceinline": True, "no_cpython_wrapper": True}
-kernel = njit(cache=True, nogil=True, **_OPTIONS)
-"""Compiles a function that Python calls. Its cache notices edits to its own file only."""
-step = njit(**_OPTIONS, **_INNER)
-"""Compiles a part of a kernel."""
-_primitive: Any = intrinsic  # Its type hints count the typing context as an argument.
 
 
 class LanesType(types.Type):
@@ -38,32 +33,38 @@ class _Model(models.PrimitiveModel):
         super().__init__(manager, lanes, _VECTOR)
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, args[0])
-    return builder.bitcast(builder.gep(array.data, [args[1]]), _VECTOR.as_pointer())
+def empty_lanes(count: int) -> Floats:
+    """`(count, WIDTH)` zeros, with each row in one line of the processor's cache."""
+    room = np.zeros((count + 1) * WIDTH)
+    start = -room.ctypes.data // room.itemsize % WIDTH
+    return room[start : start + count * WIDTH].reshape(count, WIDTH)
 
 
-@_primitive
-def load(_: Any, array: Any, start: Any) -> Any:
-    """Eight floats of a contiguous array, from the flat index `start`. Bounds are not checked."""
+def _address(builder: Any, args: Any) -> Any:
+    return builder.bitcast(builder.gep(args[0], [args[1]]), _VECTOR.as_pointer())
+
+
+@primitive
+def load(_: Any, pointer: Any, start: Any) -> Any:
+    """Eight floats, from the index `start`."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, signature, args), align=8)
+        return builder.load(_address(builder, args), align=8)
 
-    return _LANES(array, types.intp), build
+    return _LANES(pointer, types.intp), build
 
 
-@_primitive
-def store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
+@primitive
+def store(_: Any, pointer: Any, start: Any, lanes: Any) -> Any:
     """The reverse of `load`."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _address(context, builder, signature, args), align=8)
+        builder.store(args[2], _address(builder, args), align=8)
 
-    return types.void(array, types.intp, _LANES), build
+    return types.void(pointer, types.intp, _LANES), build
 
 
-@_primitive
+@primitive
 def spread(_: Any, value: Any) -> Any:
     """One value in every lane."""
 
@@ -74,7 +75,7 @@ def spread(_: Any, value: Any) -> Any:
     return _LANES(types.float64), build
 
 
-@_primitive
+@primitive
 def lane(_: Any, lanes: Any, index: Any) -> Any:
     """The value in one lane."""
 
@@ -84,7 +85,7 @@ def lane(_: Any, lanes: Any, index: Any) -> Any:
     return types.float64(_LANES, types.intp), build
 
 
-@_primitive
+@primitive
 def with_lane(_: Any, lanes: Any, index: Any, value: Any) -> Any:
     """A copy with one lane replaced."""
 

@@ -1,17 +1,17 @@
 """Mixed equilibria, for the few cycles that have no pure one.
 
-A seat's best plan depends on one number, its value b after its own bust. So in an equilibrium each
-seat plays one plan, or mixes two neighbours on its menu with b at the point where they tie. Every
-such support is tried, and Newton's method finds the weights that make each mixer indifferent.
+A seat's best policy depends on one number, its value b after its own bust. So in an equilibrium
+each seat plays one policy, or mixes two neighbours on its menu with b at the point where they tie.
+Every such support is tried, and Newton's method finds the weights that make each mixer indifferent.
 """
 
 from typing import Final, NamedTuple
 
 import numpy as np
 
+from solver.race.arrays import Floats, Ints
 from solver.race.cycles import DISTINCT
-from solver.race.dice import Floats, Ints
-from solver.race.plans import BUST, HIGH, LOW, WINS
+from solver.race.policies import HIGH, LOW, SCORES, WINS
 
 STEPS: Final = 12
 NUDGE: Final = 1e-20j
@@ -23,26 +23,26 @@ class Mixture(NamedTuple):
     values: Floats
     """`[seat, p]`, when it is that seat's turn; p counts from it."""
     caution: Floats
-    """`[seat]`: the chance of the safer of its two plans, or 0 if it does not mix."""
+    """`[seat]`: the chance of the safer of its two policies, or 0 if it does not mix."""
 
 
 def mixed_equilibria(menus: list[Floats], players: int) -> list[Mixture]:
     """The equilibria within the menus of a cycle's distinct seats, least risk of busts first."""
-    menus = _undominated(menus, players)
+    menus = _undominated([menu.clip(max=2) for menu in menus], players)
     if not all(map(len, menus)):
         return []
     supports = _grid([2 * len(menu) - 1 for menu in menus])
-    bold, safe = _plans(menus, supports // 2), _plans(menus, (supports + 1) // 2)
+    bold, safe = _policies(menus, supports // 2), _policies(menus, (supports + 1) // 2)
     mixing = supports % 2 == 1
     with np.errstate(all="ignore"):
         caution = _indifferent(bold, safe, mixing, players)
-        plans = bold + caution[..., None] * (safe - bold)
-        values = _values(plans, players)
+        policies = bold + caution[..., None] * (safe - bold)
+        values = _values(policies, players)
     bust = _bust_values(values)
     fits = (bust >= bold[..., LOW] * (1 - TOLERANCE)) & (bust <= safe[..., HIGH] * (1 + TOLERANCE))
     valid = np.flatnonzero((fits & (caution >= 0) & (caution <= 1)).all(axis=1))
     found: list[Mixture] = []
-    for index in valid[np.argsort(plans[valid, :, BUST].sum(axis=1), kind="stable")]:
+    for index in valid[np.argsort(-policies[valid, :, SCORES].sum(axis=1), kind="stable")]:
         if all(np.abs(values[index] - known.values).max() > DISTINCT for known in found):
             found.append(Mixture(values[index], caution[index]))
     return found
@@ -52,19 +52,19 @@ def _grid(sizes: list[int]) -> Ints:
     return np.indices(sizes).reshape(len(sizes), -1).T
 
 
-def _plans(menus: list[Floats], picks: Ints) -> Floats:
+def _policies(menus: list[Floats], picks: Ints) -> Floats:
     return np.stack([menu[pick] for menu, pick in zip(menus, picks.T, strict=True)], axis=1)
 
 
-def _values(plans: Floats, players: int) -> Floats:
+def _values(policies: Floats, players: int) -> Floats:
     """`[..., seat, p]`: the sum over one lap of busts, and over all the laps after it."""
-    seats, places = np.arange(plans.shape[-2])[:, None], np.arange(players)
-    total, stuck = np.zeros(1), np.ones(1)
+    seats, places = np.arange(policies.shape[-2])[:, None], np.arange(players)
+    total, ends = np.zeros(1), np.zeros(1)
     for turn in range(players):
         mover = (seats + turn) % len(seats)
-        total = total + stuck * plans[..., mover, WINS + (places - turn) % players]
-        stuck = stuck * plans[..., mover, BUST]
-    return total / (1 - stuck)
+        total = total + (1 - ends) * policies[..., mover, WINS + (places - turn) % players]
+        ends = ends + (1 - ends) * policies[..., mover, SCORES]
+    return total / ends
 
 
 def _bust_values(values: Floats) -> Floats:
@@ -72,12 +72,12 @@ def _bust_values(values: Floats) -> Floats:
 
 
 def _undominated(menus: list[Floats], players: int) -> list[Floats]:
-    """Drops the plans that are best for no b that the remaining plans can bring about."""
+    """Drops the policies that are best for no b that the remaining policies can bring about."""
     while all(sizes := [len(menu) for menu in menus]):
         # Like seats mix independently, so they count apart here.
         seats = menus * (players // len(menus))
-        plans = _plans(seats, _grid([len(menu) for menu in seats]))
-        bust = _bust_values(_values(plans, players))
+        policies = _policies(seats, _grid([len(menu) for menu in seats]))
+        bust = _bust_values(_values(policies, players))
         low, high = bust.min(axis=0) * (1 - TOLERANCE), bust.max(axis=0) * (1 + TOLERANCE)
         menus = [
             menu[(menu[:, HIGH] >= low[seat]) & (menu[:, LOW] <= high[seat])]
@@ -89,7 +89,7 @@ def _undominated(menus: list[Floats], players: int) -> list[Floats]:
 
 
 def _indifferent(bold: Floats, safe: Floats, mixing: Floats, players: int) -> Floats:
-    """`[support, seat]`: Newton's weights on the safer plans. NaN where it finds none."""
+    """`[support, seat]`: Newton's weights on the safer policies. NaN where it finds none."""
     seats = mixing.shape[1]
     identity = np.eye(seats)
     caution = mixing * 0.5
@@ -100,9 +100,9 @@ def _indifferent(bold: Floats, safe: Floats, mixing: Floats, players: int) -> Fl
         if not live.any():
             break
         nudged = caution[live, None] + NUDGE * identity
-        plans = bold[live, None] + nudged[..., None] * (safe - bold)[live, None]
-        stuck = plans[..., BUST].prod(axis=-1, keepdims=True) ** (players // seats)
-        gap = (_bust_values(_values(plans, players)) - bold[live, None, :, LOW]) * (1 - stuck)
+        policies = bold[live, None] + nudged[..., None] * (safe - bold)[live, None]
+        stuck = (1 - policies[..., SCORES]).prod(axis=-1, keepdims=True) ** (players // seats)
+        gap = (_bust_values(_values(policies, players)) - bold[live, None, :, LOW]) * (1 - stuck)
         slopes = np.where(mixing[live, :, None], gap.imag.swapaxes(1, 2) / NUDGE.imag, identity)
         singular = ~(np.abs(np.linalg.det(slopes)) > 0)
         slopes[singular] = identity

@@ -7,13 +7,14 @@ of each other, and are solved side by side, from the highest sum down.
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from typing import Final
 
 import numpy as np
-from numba import config, njit
+from numba import config
 
+from solver.race.arrays import Ints
 from solver.race.callbacks import Progress
-from solver.race.dice import Ints
 from solver.race.rules import Race
 
 TILE: Final = 1000
@@ -24,54 +25,35 @@ WORTH_THREADS: Final = 50_000
 """Races with fewer score tuples are over before a thread would start."""
 
 
-@njit(cache=True, nogil=True)
-def _cycles(corners: Ints, side: int, goal: int, out: Ints) -> int:
-    """Writes one rotation of each cycle of these tiles to `out`, highest first. How many."""
-    players, count = corners.shape[1], 0
-    for corner in corners:
-        for seat in range(players):
-            out[count, seat] = min(corner[seat] + side, goal) - 1
-        seat = 0
-        while seat >= 0:
-            scores = out[count]
-            count += _leads(scores, corner)
-            for seat in range(players):
-                out[count, seat] = scores[seat]
-            seat = players - 1
-            while seat >= 0 and out[count, seat] == corner[seat]:
-                out[count, seat] = min(corner[seat] + side, goal) - 1
-                seat -= 1
-            if seat >= 0:
-                out[count, seat] -= 1
-    return count
-
-
-@njit(inline="always")
-def _leads(scores: Ints, corner: Ints) -> bool:
-    """Whether no rotation of the scores within the same tile comes before them."""
-    players = len(scores)
-    for shift in range(1, players):
-        order, other = 0, shift
-        for seat in range(players):
-            if corner[other] != corner[seat]:
-                order = 0
-                break
-            order = order or scores[other] - scores[seat]
-            other = other + 1 if other + 1 < players else 0
-        if order < 0:
-            return False
-    return True
+@lru_cache(maxsize=32)
+def _box(sides: tuple[int, ...], period: int) -> Ints:
+    """The tuples in a box, highest first. Of those that a rotation by `period` joins, the least."""
+    tuples = np.indices(sides).reshape(len(sides), -1)[:, ::-1]
+    numbers = [
+        np.ravel_multi_index(tuple(np.roll(tuples, -shift, axis=0)), sides)
+        for shift in range(0, len(sides), period)
+    ]
+    return np.ascontiguousarray(tuples.T[numbers[0] == np.min(numbers, axis=0)], np.int64)
 
 
 def cycles_in(corners: Ints, side: int, goal: int) -> Ints:
-    out = np.empty((len(corners) * side ** corners.shape[1] + 1, corners.shape[1]), np.int64)
-    return out[: _cycles(corners, side, goal, out)]
+    """One rotation of each cycle of these tiles, highest first."""
+    boxes = [
+        _box(tuple(min(side, goal - score) for score in corner), _period(corner))
+        for corner in corners.tolist()
+    ]
+    cycles = np.concatenate(boxes)
+    cycles += corners.repeat(list(map(len, boxes)), axis=0)
+    return cycles
+
+
+def _period(scores: list[int]) -> int:
+    return next(n for n in range(1, len(scores) + 1) if scores[n:] + scores[:n] == scores)
 
 
 def levels(race: Race, side: int) -> list[Ints]:
     """The tiles' corners, grouped by their sum, highest first."""
-    across = -(-race.goal // side)
-    corners = cycles_in(np.zeros((1, race.players), np.int64), across, across) * side
+    corners = _box((-(-race.goal // side),) * race.players, 1) * side
     corners = corners[np.argsort(-corners.sum(axis=1), kind="stable")]
     return np.split(corners, np.flatnonzero(np.diff(corners.sum(axis=1))) + 1)
 
@@ -88,8 +70,6 @@ def sweep(
     threads: int | None = None,
 ) -> None:
     """Calls `visit` on batches of cycles, each after all that it depends on."""
-    if race.method == "plan" or race.die != Race().die:
-        raise NotImplementedError("The solver does not yet take plans or other dice.")
     if race.goal**race.players < WORTH_THREADS:
         threads = 1
     threads = threads or config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]

@@ -4,8 +4,8 @@ from typing import Final
 
 import numpy as np
 
+from solver.race.arrays import Floats, Ints
 from solver.race.callbacks import Strategy
-from solver.race.dice import Floats, Ints
 from solver.race.rules import Race
 
 RANDOM_DICE: Final = 10

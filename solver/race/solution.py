@@ -1,60 +1,33 @@
-"""A solved race, and its file."""
+"""A solved race."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import Any, Final, Self
-from uuid import uuid4
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-
-from solver.errors import InputError
-from solver.race.dice import Floats, Ints
-from solver.race.outlook import Outlook
+from solver.race.callbacks import Progress
+from solver.race.certified import Certified
 from solver.race.rules import Race
-
-FORMAT: Final = 1
+from solver.race.solving import compute, recall
 
 
 @dataclass(frozen=True, eq=False)
-class Solution(Outlook):
-    """An equilibrium. Later play, in every value here, is in this equilibrium."""
+class Solution(Certified):
+    """An equilibrium of a race, from `solve` or `Solution.load`.
 
-    exploitability: float
-    """The most that any player could gain, from any state, by changing their whole strategy."""
-    seconds: float
-    """The time taken to find it, without compilation or the certificate."""
-    mixes: dict[tuple[int, ...], float] = field(repr=False)
-    """The scores at which the mover mixes, with the chance of the safer of the two tied moves."""
-    counts: dict[tuple[int, ...], int] = field(repr=False)
-    """The scores at which several equilibria were found, with how many."""
-    rank: int = field(default=0, repr=False)
-    """Which of them this solution plays. 0 has the least risk of busts."""
+    Later play, in every value here, is in this equilibrium. Scores are from the mover's view: the
+    mover's first, then the next player's, and so on.
 
-    @property
-    def start(self) -> tuple[float, ...]:
-        """Each seat's chance of winning when the game starts."""
-        return tuple(self._table[0].tolist())
-
-    def hold_chances(self, scores: ArrayLike) -> Floats:
-        chances = super().hold_chances(scores)
-        for index, position in self._mixing(scores):
-            hold, roll = self.turn_values([position])
-            tie = 1 + np.abs(hold - roll)[0, 1 : self.race.goal - position[0]].argmin()
-            chances[index, tie] = self.mixes[position]
-        return chances
-
-    def dice_chances(self, scores: ArrayLike) -> Floats:
-        chances = super().dice_chances(scores)
-        for index, position in self._mixing(scores):
-            tie = np.sort(self.dice_values([position])[0].argsort()[-2:])
-            chances[index, tie] = self.mixes[position], 1 - self.mixes[position]
-        return chances
-
-    def flagged(self, scores: ArrayLike) -> NDArray[np.bool_]:
-        """Whether several equilibria were found at each of these positions."""
-        return np.isin(self._rows(scores), self._rows(list(self.counts)))
+    Attributes
+    ----------
+    race : Race
+    win : numpy.ndarray
+        `win[a, b, ..., p]`: as a turn starts, the chance of the player p places after the mover.
+    exploitability : float
+        The most that any player could gain, from any state, by changing their whole strategy.
+    seconds : float
+        The time taken to find it, without compilation or the certificate.
+    mixes, counts : dict
+        The scores at which the mover mixes, and those with several equilibria.
+    """
 
     def equilibria(self) -> tuple["Solution", ...]:
         """This solution, then one for each other rank. The others are solved on first use.
@@ -64,87 +37,37 @@ class Solution(Outlook):
         """
         return (self, *self._others)
 
-    def save(self, path: str | Path) -> None:
-        """Writes an .npz file, whole or not at all. It opens with `numpy.load`, without pickle."""
-        path = Path(path)
-        draft = path.with_name(f".{path.name}.{uuid4().hex}.tmp")
-        try:
-            with draft.open("wb") as file:
-                np.savez(file, **self._arrays())
-            draft.replace(path)
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, str(path)) from error
-        finally:
-            draft.unlink(missing_ok=True)
-
-    @classmethod
-    def load(cls, path: str | Path) -> Self:
-        """Reads a file written by `save`."""
-        with Path(path).open("rb") as file:
-            try:
-                arrays = dict(np.load(file))
-                if arrays["format"] <= FORMAT:
-                    return cls._from_arrays(arrays)
-            except MemoryError:
-                raise
-            except Exception as error:  # A damaged archive can fail in a dozen ways.
-                raise InputError(f"{path} is damaged, or is not a saved solution.") from error
-        raise InputError(f"{path} was saved by a newer jrg. Upgrade to open it.")
-
-    def _arrays(self) -> dict[str, Any]:
-        return {
-            "format": FORMAT,
-            **asdict(self.race),
-            "win": self.win,
-            "exploitability": self.exploitability,
-            "seconds": self.seconds,
-            "rank": self.rank,
-            "mixed_scores": self._positions(self.mixes),
-            "mixed_chances": list(self.mixes.values()),
-            "flagged_scores": self._positions(self.counts),
-            "flagged_counts": np.array(list(self.counts.values()), np.int64),
-        }
-
-    @classmethod
-    def _from_arrays(cls, arrays: dict[str, Any]) -> Self:
-        win = arrays.pop("win")
-        saved = {name: array.tolist() for name, array in arrays.items()}
-        race = Race(saved["players"], saved["goal"], saved["method"], saved["max_dice"])
-        win = np.ascontiguousarray(win, np.float64).reshape(race.goal**race.players, race.players)
-        win.flags.writeable = False
-        return cls(
-            race,
-            win.reshape((race.goal,) * race.players + (race.players,)),
-            saved["exploitability"],
-            saved["seconds"],
-            dict(zip(map(tuple, saved["mixed_scores"]), saved["mixed_chances"], strict=True)),
-            dict(zip(map(tuple, saved["flagged_scores"]), saved["flagged_counts"], strict=True)),
-            saved["rank"],
-        )
-
     @cached_property
     def _others(self) -> tuple["Solution", ...]:
-        from solver.race.solving import recall
-
         found = {self.rank: self}
         while True:
             ranks = max(max(known.counts.values(), default=1) for known in found.values())
             missing = [rank for rank in range(ranks) if rank not in found]
             if not missing:
                 return tuple(found.values())[1:]
-            found.update({rank: recall(self.race, rank) for rank in missing})
+            found.update({rank: recall(Solution, self.race, rank) for rank in missing})
 
-    def _positions(self, special: dict[tuple[int, ...], Any]) -> Ints:
-        return np.array(list(special), np.int64).reshape(-1, self.race.players)
 
-    @cached_property
-    def _mixed_rows(self) -> Ints:
-        return np.sort(self._rows(list(self.mixes)))
+def solve(race: Race, *, cache: bool = True, progress: Progress | None = None) -> Solution:
+    """Finds an equilibrium of a race, and certifies it.
 
-    def _mixing(self, scores: ArrayLike) -> list[tuple[int, tuple[int, ...]]]:
-        """Those of these positions at which the mover mixes, each with its index."""
-        if not self.mixes:
-            return []
-        rows, mixed = self._rows(scores), self._mixed_rows
-        hits = np.flatnonzero(mixed.take(mixed.searchsorted(rows), mode="clip") == rows)
-        return [(index, tuple(np.asarray(scores)[index].tolist())) for index in hits.tolist()]
+    Parameters
+    ----------
+    race
+        The game. A subclass of `Race` that changes the rules is refused.
+    cache
+        Whether to read and write the solutions kept in memory and on disk.
+    progress
+        Is told the share of the work done, from 0 to 1.
+
+    Returns
+    -------
+    Solution
+        Its exploitability is at most 1e-9.
+
+    Examples
+    --------
+    >>> round(solve(Race(goal=30, method="plan")).start[0], 4)
+    0.5679
+    """
+    return (recall if cache else compute)(Solution, race, 0, progress)

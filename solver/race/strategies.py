@@ -4,8 +4,9 @@ Checking a name loads no numerical library, so that a design can be checked quic
 """
 
 import re
+from functools import lru_cache
 from random import Random
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from solver.errors import unknown
 from solver.race.callbacks import Strategy as Strategy
@@ -13,6 +14,10 @@ from solver.race.rules import HOLD, ROLL, Race, RaceState
 from solver.race.size import check_size
 from solver.rules import Player
 
+if TYPE_CHECKING:
+    from solver.race.arrays import Floats
+
+REMEMBERED_TURNS: Final = 256
 NAMES: Final = ("equilibrium", "hold at 20", "keep pace", "random")
 POINTS_PER_DIE: Final = 4
 """The usual die's `Race.points_per_die`."""
@@ -53,7 +58,7 @@ def named_strategy(name: str, race: Race) -> Strategy:
     [[0.0, 1.0, 0.0]]
     """
     from solver.race import simple_strategies
-    from solver.race.solving import solve
+    from solver.race.solution import solve
 
     kind, points = _parse(name)
     if kind == "equilibrium":
@@ -88,10 +93,14 @@ def computer_player(name: str, race: Race) -> Player[RaceState]:
 
     strategy, turns = named_strategy(name, race), race.turns
 
+    @lru_cache(maxsize=REMEMBERED_TURNS)
+    def policy(scores: tuple[int, ...]) -> "Floats":
+        return strategy(np.array([scores])).ravel()
+
     def move(state: RaceState, seat: int, chance: Random) -> str:
         if state.plan:
             return ROLL
-        chances = strategy(np.array([state.from_mover]))[0]
+        chances = policy(state.from_mover)
         if turns.lottery:
             return turns.move(chance.choices(turns.options, chances.tolist())[0])
         return HOLD if state.turn_total and chance.random() < chances[state.turn_total] else ROLL

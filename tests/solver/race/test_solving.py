@@ -120,7 +120,7 @@ def test_a_saved_solution_keeps_its_mixtures_and_flags(tmp_path):
 
 
 def test_a_file_from_a_later_release_says_so(tmp_path):
-    np.savez(tmp_path / "later.npz", format=2)
+    np.savez(tmp_path / "later.npz", format=3)
     with pytest.raises(InputError, match="newer jrg"):
         Solution.load(tmp_path / "later.npz")
 

@@ -3,16 +3,27 @@
 import re
 from dataclasses import asdict
 from itertools import groupby
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from jrg.games.race.options import Goal, MaxDice, MethodName, race_of, solve_with_bar
+from jrg.games.race.options import (
+    USUAL_FACES,
+    DieFaces,
+    Goal,
+    MaxDice,
+    MethodName,
+    race_of,
+    solve_with_bar,
+)
 from jrg.output import JsonOption, print_json, stdout
-from solver import Solution
 from solver.errors import InputError
-from solver.race.outlook import check_position
-from solver.race.rules import BUST, DEFAULT_MAX_DICE
+from solver.race.die import USUAL_DIE, die_text
+from solver.race.rules import DEFAULT_MAX_DICE, Race
+from solver.race.size import check_limits
+
+if TYPE_CHECKING:
+    from solver import Solution
 
 
 def command(
@@ -23,19 +34,18 @@ def command(
     goal: Goal = 100,
     method: MethodName = "free-roll",
     max_dice: MaxDice = DEFAULT_MAX_DICE,
+    die: DieFaces = USUAL_FACES,
     json: JsonOption = False,
 ) -> None:
     """Show what each move is worth in one position, such as `41 49 --turn-total 27`."""
     position = _parse(scores)
-    race = race_of(len(position), goal, method, max_dice)
-    check_position(race, position, turn_total)
-    if turn_total == BUST:
-        raise InputError("The turn total cannot be 1, since a 1 ends the turn.")
+    race = race_of(len(position), goal, method, max_dice, die)
+    _check(race, position, turn_total)
     advice = _advice(solve_with_bar(race), position, turn_total)
     if json:
         print_json({**asdict(race), "scores": position, "turn_total": turn_total, **advice})
     else:
-        _show(advice)
+        _show(advice, _different_moves(race, position, advice))
 
 
 def _parse(scores: list[str]) -> tuple[int, ...]:
@@ -47,7 +57,19 @@ def _parse(scores: list[str]) -> tuple[int, ...]:
     return tuple(map(int, words))
 
 
-def _advice(solution: Solution, scores: tuple[int, ...], turn_total: int) -> dict[str, Any]:
+def _check(race: Race, scores: tuple[int, ...], turn_total: int) -> None:
+    from solver.race.action_values import check_position
+    from solver.race.lotteries import reachable_totals
+
+    check_position(race, scores, turn_total)
+    check_limits(race)
+    if not reachable_totals(race)[turn_total]:
+        usual = race.die == USUAL_DIE
+        cause = "a 1 ends the turn" if usual else f"no faces of {die_text(race.die)} add up to it"
+        raise InputError(f"The turn total cannot be {turn_total}, since {cause}.")
+
+
+def _advice(solution: "Solution", scores: tuple[int, ...], turn_total: int) -> dict[str, Any]:
     flagged = bool(solution.flagged([scores])[0])
     others = solution.equilibria()[1:] if flagged else ()
     return {
@@ -57,29 +79,45 @@ def _advice(solution: Solution, scores: tuple[int, ...], turn_total: int) -> dic
     }
 
 
-def _under(solution: Solution, scores: tuple[int, ...], turn_total: int) -> dict[str, Any]:
+def _under(solution: "Solution", scores: tuple[int, ...], turn_total: int) -> dict[str, Any]:
+    from solver.race.lotteries import reachable_totals
+
     advice: dict[str, Any] = {
         "values": solution.action_values(scores, turn_total),
         "policy": solution.policy(scores, turn_total),
     }
-    if solution.race.method == "free-roll":
-        holds = solution.hold_chances([scores])[0].nonzero()[0]
-        advice["hold_at"] = holds[holds > 1].tolist()
+    if not solution.race.turns.lottery:
+        holds = solution.hold_chances([scores])[0] * reachable_totals(solution.race)[:-1]
+        advice["hold_at"] = holds.nonzero()[0].tolist()
     return advice
 
 
-def _show(advice: dict[str, Any]) -> None:
+def _different_moves(race: Race, scores: tuple[int, ...], advice: dict[str, Any]) -> list[str]:
+    """Leaves out the plans that are only another name for one that is listed."""
+    from solver.race.lotteries import reachable_totals
+
+    moves, need = list(advice["values"]), race.goal - scores[0]
+    if race.turns.in_dice or not race.turns.lottery:
+        return moves
+    return [
+        moves[total - 1]
+        for total in range(1, need + 1)
+        if total == need or reachable_totals(race)[total]
+    ]
+
+
+def _show(advice: dict[str, Any], moves: list[str]) -> None:
     best = max(advice["values"].values())
     stdout.print(f"{'Move':<11}{'Win':>10}{'Cost':>11}  Played")
-    for move, value in advice["values"].items():
-        chance = advice["policy"].get(move)
+    for move in moves:
+        value, chance = advice["values"][move], advice["policy"].get(move)
         played = "" if not chance else "always" if chance == 1 else f"with probability {chance:.6f}"
         stdout.print(f"{move:<11}{value:>10.6f}{best - value:>11.6f}  {played}".rstrip())
     if "hold_at" in advice:
         stdout.print(f"\nAt these scores: {_holding(advice['hold_at'])}.")
     for other in advice.get("other_equilibria", ()):
         stdout.print("\nThere is another equilibrium at these scores:\n")
-        _show(other)
+        _show(other, moves)
 
 
 def _holding(totals: list[int]) -> str:

@@ -5,7 +5,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from jrg.games.race.options import MaxDice, MethodName, race_of, solve_with_bar
+from jrg.games.race.options import (
+    USUAL_FACES,
+    DieFaces,
+    MaxDice,
+    MethodName,
+    race_of,
+    solve_with_bar,
+)
 from jrg.output import stdout
 from solver.errors import InputError, unknown
 from solver.race.rules import DEFAULT_MAX_DICE
@@ -13,6 +20,7 @@ from solver.race.rules import DEFAULT_MAX_DICE
 KINDS = {
     "hold": ("free-roll",),
     "commit": ("commit",),
+    "plan": ("plan",),
     "both": ("free-roll", "commit"),
     "slices": (),
 }
@@ -23,7 +31,8 @@ def command(
     kind: Annotated[
         str,
         Argument(
-            help="hold, commit or both: two players' surfaces. slices: three players' strategy."
+            help="hold, commit, plan, or both (hold and commit): two players' surfaces. "
+            "slices: three players' strategy."
         ),
     ],
     out: Annotated[Path, Option(dir_okay=False, help="A .png, .pdf or .svg file.")],
@@ -32,6 +41,7 @@ def command(
     ] = None,
     method: MethodName = "",
     max_dice: MaxDice = DEFAULT_MAX_DICE,
+    die: DieFaces = USUAL_FACES,
 ) -> None:
     """Draw a race's equilibrium strategy."""
     kind = kind.lower()
@@ -43,7 +53,7 @@ def command(
         raise InputError(f"--method is for slices only. The plot {kind!r} names its own.")
     players, usual_goal = (3, 60) if kind == "slices" else (2, 100)
     methods = KINDS[kind] or (method or "free-roll",)
-    races = [race_of(players, goal or usual_goal, name, max_dice) for name in methods]
+    races = [race_of(players, goal or usual_goal, name, max_dice, die) for name in methods]
     solutions = [solve_with_bar(race) for race in races]
 
     from analysis.race.surfaces import save_plot

@@ -2,15 +2,26 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from jrg.games.race.options import Goal, MaxDice, MethodName, race_of, solve_with_bar
+from jrg.games.race.options import (
+    USUAL_FACES,
+    DieFaces,
+    Goal,
+    MaxDice,
+    MethodName,
+    race_of,
+    solve_with_bar,
+)
 from jrg.output import JsonOption, print_json, stdout
-from solver import Solution
 from solver.errors import InputError
-from solver.race.rules import DEFAULT_MAX_DICE, dice_in
+from solver.race.die import USUAL_DIE, die_text
+from solver.race.rules import DEFAULT_MAX_DICE, option_in
+
+if TYPE_CHECKING:
+    from solver import Solution
 
 
 def command(
@@ -18,6 +29,7 @@ def command(
     players: Annotated[int, Option(help="Two or more.")] = 2,
     method: MethodName = "free-roll",
     max_dice: MaxDice = DEFAULT_MAX_DICE,
+    die: DieFaces = USUAL_FACES,
     no_cache: Annotated[
         bool, Option("--no-cache", help="Neither read nor write the cache of solutions.")
     ] = False,
@@ -27,7 +39,7 @@ def command(
     json: JsonOption = False,
 ) -> None:
     """Solve a race: its equilibrium, with a certificate."""
-    race = race_of(players, goal, method, max_dice)
+    race = race_of(players, goal, method, max_dice, die)
     if save and not save.parent.is_dir():
         raise InputError(f"Cannot save to {save}: there is no folder {save.parent}.")
     solution = solve_with_bar(race, cache=not no_cache)
@@ -50,10 +62,11 @@ def command(
         stdout.print(f"Saved to {save}.")
 
 
-def _describe(solution: Solution) -> None:
+def _describe(solution: "Solution") -> None:
     race = solution.race
-    method = f"Commit (at most {race.max_dice} dice)" if race.method == "commit" else "Free roll"
-    stdout.print(f"{method}, {race.players} players to {race.goal}.\n")
+    limit = f" (at most {race.max_dice} dice)" if race.turns.in_dice else ""
+    die = "" if race.die == USUAL_DIE else f", with the die {die_text(race.die)}"
+    stdout.print(f"{race.turns.title}{limit}, {race.players} players to {race.goal}{die}.\n")
     for seat, chance in enumerate(solution.start, 1):
         stdout.print(f"  Player {seat} wins with probability {chance:.10f}")
     stdout.print(f"\nOpening move: {_opening(solution)}.")
@@ -70,11 +83,14 @@ def _describe(solution: Solution) -> None:
     stdout.print(f"The search took {solution.seconds:.3f} s.")
 
 
-def _opening(solution: Solution) -> str:
-    start = (0,) * solution.race.players
-    if solution.race.method == "commit":
-        counts = [dice_in(move) for move in solution.policy(start)]
-        return " or ".join(map(str, counts)) + (" die" if counts == [1] else " dice")
-    holds = solution.hold_chances([start])[0]
-    holds[:2] = 0
-    return f"hold from {holds.nonzero()[0][0]}" if holds.any() else "never hold"
+def _opening(solution: "Solution") -> str:
+    race = solution.race
+    start = (0,) * race.players
+    if not race.turns.lottery:
+        total = solution.best_options([start])[0]
+        return f"hold from {total}" if total < race.goal else "never hold"
+    options = [option_in(move) for move in solution.policy(start)]
+    named = " or ".join(map(str, options))
+    if race.turns.in_dice:
+        return f"{named} {'die' if options == [1] else 'dice'}"
+    return f"plan {named}"
