@@ -29,7 +29,6 @@ class Analysis:
 
     findings: Mapping[str, Findings]
     skipped: Mapping[str, Sequence[SkippedGame]]
-    primary: tuple[str, str] | None = None
 
     @cached_property
     def reports(self) -> dict[str, Report]:
@@ -94,13 +93,14 @@ def analyze_sources(
     games_for = {formula: _games_for(formula, sources) for formula in formulas}
     logs = {game: sources.log(game) for game in sources.games}
     labels = {game: set(log["treatment"].unique()) for game, log in logs.items()}
-    pair = sources.primary if primary is None else _pair(primary, labels.values())
+    pair = primary_among(primary, sources.primary, labels.values())
     if rules and not any(game.load_rules for game in logs):
         raise InputError("--rules gives rules of behaviour, which no game in these logs can fit.")
     unmet = []
-    if pair and not any(known.issuperset(pair) for known in labels.values()):
-        unmet = [f"No log has both sides of the primary contrast, {pair[0]!r} and {pair[1]!r}."]
-        pair = None
+    if sources.primary and not pair:
+        unmet = [
+            "No log has both sides of the primary contrast, {!r} and {!r}.".format(*sources.primary)
+        ]
     findings = {}
     for game, log in logs.items():
         options = Options(
@@ -113,11 +113,20 @@ def analyze_sources(
         found = game.analyze(log, options)
         warnings = [*sources.warnings(game), *unmet, *found.warnings]
         findings[game.name] = replace(found, warnings=warnings)
-    return Analysis(findings, {g.name: sources.skipped.get(g.codebook, ()) for g in logs}, pair)
+    return Analysis(findings, {g.name: sources.skipped.get(g.codebook, ()) for g in logs})
 
 
-def _pair(named: str | tuple[str, str], games: Collection[set[str]]) -> tuple[str, str]:
-    """A label may hold commas itself, so each comma is tried as the one between the two."""
+def primary_among(
+    named: str | tuple[str, str] | None,
+    default: tuple[str, str] | None,
+    games: Collection[set[str]],
+) -> tuple[str, str] | None:
+    """The contrast that was named, or else the default if a game has both its treatments.
+
+    A label may hold commas itself, so each comma is tried as the one between the two.
+    """
+    if named is None:
+        return default if default and any(labels.issuperset(default) for labels in games) else None
     if isinstance(named, str):
         commas = [at for at, letter in enumerate(named) if letter == ","]
         pairs = [(named[:at].strip(), named[at + 1 :].strip()) for at in commas]

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Final
 
@@ -13,7 +13,7 @@ from design.codebook import PARTICIPANT, SESSION, Codebook, Column
 from solver.errors import InputError
 
 SESSIONS_FILE: Final = "sessions.json"
-_FORMAT = 2
+_FORMAT = 1
 _APP_KEYS = (SESSION, PARTICIPANT, Column("round", "whole", "The app's round, from 1."))
 _COLUMNS = TypeAdapter(tuple[Column, ...])
 
@@ -56,6 +56,16 @@ def read_manifest(folder: Path) -> Manifest | None:
         )
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"{path} cannot be read as an export's sessions: {error!r}.") from None
+
+
+def describe_tables(logs: Mapping[str, Codebook], apps: Mapping[str, Codebook]) -> dict[str, Any]:
+    """The contents of a sessions.json that has these tables and no sessions."""
+    return {
+        "format": 1,
+        "sessions": {},
+        "logs": [{"game": name, **asdict(book)} for name, book in logs.items()],
+        "apps": [{"app": name, **asdict(book)} for name, book in apps.items()],
+    }
 
 
 def primary_contrasts(manifests: Iterable[Manifest]) -> list[tuple[str, str]]:

@@ -73,9 +73,10 @@ def read_log(
 def read_sources(*paths: Location, reading: Reading | None = None) -> Sources:
     reading, files = reading or Reading(), [Path(path) for path in paths]
     manifests = manifests_of(files)
+    declared = registry.games(reading.study)
     known = [
         analysis_in(game.analysis) if game.analysis else basic_analysis(name, game.codebook)
-        for name, game in registry.games(reading.study).items()
+        for name, game in declared.items()
     ]
     sources = gather(files, with_described_games(known, manifests), manifests, reading)
     notes = [
@@ -87,7 +88,12 @@ def read_sources(*paths: Location, reading: Reading | None = None) -> Sources:
         for game in sources.games
         if game not in known
     ]
-    return replace(sources, notes=[*sources.notes, *notes])
+    modules = {
+        analysis.name: game.analysis
+        for analysis, game in zip(known, declared.values(), strict=True)
+        if game.analysis and analysis in sources.games
+    }
+    return replace(sources, notes=[*sources.notes, *notes], modules=modules)
 
 
 def with_described_games(

@@ -35,6 +35,14 @@ class Sources:
     skipped: Mapping[Codebook, Sequence[SkippedGame]] = field(default_factory=dict)
     notes: Sequence[tuple[Codebook | None, str]] = ()
     """What reading gave cause to warn of, each with the kind of table that it concerns."""
+    modules: Mapping[str, str] = field(default_factory=dict)
+    """For each of the games that has an analysis of its own, the module that defines it."""
+
+    @property
+    def apps(self) -> dict[str, Codebook]:
+        """The study's own oTree apps whose tables were read, by name."""
+        books = [app for each in self.manifests for app in each.apps.items()]
+        return {name: book for name, book in books if book in self.tables}
 
     def log(self, game: GameAnalysis) -> pd.DataFrame:
         """The game's audited log, with whatever else the table of participants tells of each."""

@@ -36,9 +36,12 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[Any]]) 
 
 def write_frame(path: Path, frame: "pd.DataFrame") -> None:
     """Twelve digits leave out the last bits of a float, which differ between machines."""
+    import numpy as np
+
     safe = frame.astype(dict.fromkeys(frame.select_dtypes("bool"), "int8"))
     for name in frame.select_dtypes(["object", "str", "category"]):
         safe[name] = frame[name].map({cell: as_text(cell) for cell in frame[name].unique()})
-    safe.rename(columns=as_text).to_csv(
-        path, index=False, float_format="%.12g", lineterminator="\r\n"
-    )
+    for name in frame.select_dtypes("floating"):
+        codes, distinct = frame[name].factorize()
+        safe[name] = np.array([*(f"{number:.12g}" for number in distinct), ""], dtype=object)[codes]
+    safe.rename(columns=as_text).to_csv(path, index=False, lineterminator="\r\n")

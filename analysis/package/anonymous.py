@@ -1,23 +1,19 @@
 """Takes identities out of a study. Only what is known to be harmless stays."""
 
-import json
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Final
+from typing import Any
 
 import pandas as pd
 
 from analysis.logs.moves import natural_ranks, scopes
-from analysis.logs.people import PARTICIPANTS, QUIZ, SURVEY
+from analysis.logs.people import SURVEY
 from analysis.logs.rows import FILE, LINE
 from analysis.logs.sources import Sources
 from design.codebook import Codebook
 from solver.errors import InputError, unknown
 
-SESSIONS_FILE: Final = "sessions.json"
-_FORMAT = 1
 _PREFIXES = {"cluster": "c", "participant": "p", "game": "g"}
 _SECRET_SETTINGS = ("completion_codes", "completion_urls")
 _DISPENSABLE = ("seconds", "time", "seconds_waited", "earnings", "quiz_tries", "answer")
@@ -30,34 +26,19 @@ class Anonymous:
     """Each session's config name, design and texts, by its new label."""
     withheld: list[str]
     """The names of the columns left out."""
-
-
-def read_sessions(paths: Collection[Path]) -> dict[str, dict[str, Any]]:
-    sessions = {}
-    for path in (path / SESSIONS_FILE for path in paths):
-        if not path.is_file():
-            continue
-        try:
-            stored = json.loads(path.read_text("utf-8-sig"))
-            if stored["format"] > _FORMAT:
-                raise ValueError("a newer version of jrg wrote it")
-            for code, session in stored["sessions"].items():
-                design = dict(session["design"])
-                sessions[code] = {**session, "design": design, "texts": dict(session["texts"])}
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-            raise InputError(f"{path} cannot be read as an export's sessions: {error!r}.") from None
-    return sessions
+    warnings: list[str]
+    """What reading the files gave cause to warn of. It names files and games as they were."""
 
 
 def anonymise(
     sources: Sources,
-    sessions: Mapping[str, Mapping[str, Any]],
     keep: Collection[str] = (),
     drop: Collection[str] = (),
 ) -> Anonymous:
     """Numbers the sessions, clusters, people and games, and leaves out all other columns than the
     codebooks' public ones, the survey's closed questions, and those to `keep`.
     """
+    sessions = {code: one for each in sources.manifests for code, one in each.sessions.items()}
     present = {str(name) for table in sources.tables.values() for name in table} - {FILE, LINE}
     for name in (*keep, *drop):
         if name not in present:
@@ -67,21 +48,36 @@ def anonymise(
     ordered = dict.fromkeys(label for label in (*sessions, *seen) if label)
     session_labels = {"": "", **{old: f"s{number}" for number, old in enumerate(ordered, 1)}}
     tables, withheld = {}, set()
+    apps = [app for each in sources.manifests for app in each.apps.items()]
+    allowed |= _closed_fields(apps)
+    _check_dropped(drop, [book for book in sources.tables if book not in sources.apps.values()])
     for codebook, table in _relabelled(sources).items():
-        columns = [name for name in table if _stays(codebook, name, allowed, drop)]
+        columns = [
+            name for name in table if name not in drop and _is_public(codebook, name, allowed)
+        ]
         withheld |= {name for name in table if name not in columns and _has_values(table[name])}
         tables[codebook] = table[columns].assign(session=table["session"].map(session_labels))
     designs = {session_labels[code]: _without_codes(each) for code, each in sessions.items()}
-    return Anonymous(tables, designs, sorted(withheld - {FILE, LINE}))
+    warnings = [warning for game in sources.games for warning in sources.warnings(game)]
+    warnings += [str(game) for games in sources.skipped.values() for game in games]
+    return Anonymous(tables, designs, sorted(withheld - {FILE, LINE}), [*dict.fromkeys(warnings)])
 
 
-def _stays(codebook: Codebook, name: str, allowed: Collection[str], drop: Collection[str]) -> bool:
-    if name in drop:
-        if name in codebook.names and name not in _DISPENSABLE:
+def _check_dropped(drop: Collection[str], codebooks: Collection[Codebook]) -> None:
+    for name in drop:
+        if name not in _DISPENSABLE and any(name in book.names for book in codebooks):
             raise InputError(f"The column {name} cannot be dropped, since the analysis needs it.")
-        return False
+
+
+def _is_public(codebook: Codebook, name: str, allowed: Collection[str]) -> bool:
     column = codebook.find(name)
     return name in allowed or (column is not None and column.public)
+
+
+def _closed_fields(apps: Collection[tuple[str, Codebook]]) -> set[str]:
+    """The columns in the table of participants that hold a public field of an app."""
+    fields = [(f"{app}_{c.name}", c.public) for app, book in apps for c in book.columns]
+    return {name for name, _ in fields} - {name for name, public in fields if not public}
 
 
 def _has_values(cells: pd.Series) -> bool:
@@ -102,7 +98,7 @@ def _relabelled(sources: Sources) -> dict[Codebook, pd.DataFrame]:
         pairs = {
             book: pd.DataFrame({"scope": scope[book], "label": table[name]})
             for book, table in tables.items()
-            if name in book.names
+            if name in book.names and (name == "participant" or book not in sources.apps.values())
         }
         distinct = pd.concat(pairs.values()).drop_duplicates().query("label != ''")
         # Games keep their order, which stands in for game_number where a log has none. People go
@@ -125,7 +121,7 @@ def _scopes(sources: Sources) -> Iterator[tuple[Codebook, pd.Series]]:
         scope = scopes(log)
         homes |= scope.groupby(log["participant"]).first().to_dict()
         yield game.codebook, scope
-    for book in {PARTICIPANTS, QUIZ} & set(sources.tables):
+    for book in set(sources.tables) - {game.codebook for game in sources.games}:
         table = sources.tables[book]
         home = table["participant"].map(homes).fillna("")
         yield book, table["session"].where(table["session"] != "", home)

@@ -17,11 +17,12 @@ from analysis.pipeline import Analysis
 from design.codebook import Codebook, Column, Kind
 
 
-def readme(study: Anonymous, analysis: Analysis, seconds: float) -> str:
+def readme(study: Anonymous, analysis: Analysis, seconds: float, skipped_games: int) -> str:
     template = Template(Path(__file__).with_name("readme.mako").read_text("utf-8"))
     return str(
         template.render(
             study=study,
+            skipped_games=skipped_games,
             simulated=any(report.simulated for report in analysis.reports.values()),
             exhibits=list(_exhibits(analysis)),
             version=metadata.version("jrg"),

@@ -19,13 +19,15 @@ games, and writes every table and figure to `rebuilt/`. It then compares their n
 `results/`, to six digits, and exits with status 0 only if all agree. With `--no-install` it uses
 the libraries of the Python that runs it.
 
-The script runs the code in `code/` and the formulas in `analysis.json`, which are code too.
+The script runs the code in `code/` and the formulas in `analysis.json`, which are code too, as is
+anything in `rules/`.
 
 ${H} Computational requirements
 
 - Python ${python} made the results. Use the same minor version.
 - `requirements.txt` pins every library. Installing them needs a network; nothing else does.
-- `code/` is the source of jrg ${version} as it ran, without the parts that run a lab.
+- `code/` is the source that the analysis needs, from jrg ${version} and from any game of the
+  authors' own, as it ran. jrg need not be installed.
 - The analysis took ${seconds} s under ${machine}. A first run adds a few minutes to install the
   libraries and compile the solver.
 
@@ -47,6 +49,9 @@ The logs came without a record of the design or of the subjects' texts.
 % endif
 
 Sessions, clusters, participants and games are numbered anew, and no key to the old labels is kept.
+% if skipped_games:
+The authors left out ${skipped_games} of the games, whose rows broke the rules.
+% endif
 % if study.withheld:
 These columns were left out, as they could identify someone: ${", ".join(map(plain, study.withheld))}.
 % endif
@@ -63,5 +68,5 @@ Paths are within `results/`. The scored decisions are in `results/data/`, as CSV
 
 ${H} Rights
 
-`code/LICENSE` covers the code. The authors state the data's licence, the ethics approval and how to
+`code/LICENSE` covers jrg's code. The authors state the data's licence, the ethics approval and how to
 cite the study where they deposit this package.

@@ -9,9 +9,14 @@ from typing import Final
 import numpy as np
 import pandas as pd
 
-from analysis.pipeline import Analysis, analyze_files
+from analysis.games import analysis_in
+from analysis.logs.read import with_described_games
+from analysis.logs.reading import Reading
+from analysis.logs.sources import gather, manifests_of
+from analysis.pipeline import Analysis, analyze_sources
 
 SETTINGS: Final = "analysis.json"
+DATA: Final = "data"
 RESULTS: Final = "results"
 REBUILT: Final = "rebuilt"
 TOLERANCE: Final = 1e-6
@@ -20,12 +25,18 @@ TOLERANCE: Final = 1e-6
 
 def make_results(package: Path, out: Path) -> Analysis:
     settings = json.loads((package / SETTINGS).read_text("utf-8"))
-    analysis = analyze_files(
-        [package / "data"],
-        out,
-        formulas=settings["formulas"],
-        keep_interrupted=settings["keep_interrupted"],
+    # The package names its analyses, so that none of this needs jrg to be installed.
+    data, primary = [package / DATA], settings["primary"]
+    manifests = manifests_of(data)
+    games = with_described_games([*map(analysis_in, settings["analyses"])], manifests)
+    analysis = analyze_sources(
+        gather(data, games, manifests, Reading()),
+        settings["formulas"],
+        settings["keep_interrupted"],
+        primary and tuple(primary),
+        [package / name for name in settings["rules"]],
     )
+    analysis.write(out)
     (out / "results.json").write_text(json.dumps(analysis.to_dict(), indent=2), encoding="utf-8")
     return analysis
 

@@ -110,17 +110,24 @@ def command(
 ) -> None:
     """Score every choice against the solution, and tell bias from noise."""
     from analysis.logs.reading import Reading
+    from analysis.logs.rows import RowError
     from analysis.pipeline import analyze_files
+    from analysis.report.latex import latex, needs_unicode_engine
 
     named = named_values("--column", columns), named_values("--set", values)
-    analysis = analyze_files(
-        files,
-        formulas=formulas or (),
-        keep_interrupted=keep_interrupted,
-        primary=primary,
-        rules=rules or (),
-        reading=Reading(*named, encoding, skip_faulty_games, study),
-    )
+    try:
+        analysis = analyze_files(
+            files,
+            formulas=formulas or (),
+            keep_interrupted=keep_interrupted,
+            primary=primary,
+            rules=rules or (),
+            reading=Reading(*named, encoding, skip_faulty_games, study),
+        )
+    except RowError as error:
+        if skip_faulty_games or "game" not in error.rows:
+            raise
+        raise InputError(f"{error} To leave out such games, add --skip-faulty-games.") from None
     pages = analysis.write(out) if out else []
     if as_json:
         print_json(analysis.to_dict())
@@ -129,6 +136,11 @@ def command(
         show(analysis)
     for page in pages:
         stderr.print(f"Wrote {page}")
+    tables = (
+        [table for report in analysis.reports.values() for table in report.tables] if out else []
+    )
+    if any(needs_unicode_engine(latex(table)) for table in tables):
+        warn(["Some LaTeX tables have letters that pdflatex lacks. Use lualatex or xelatex."])
 
 
 def show(analysis: "Analysis") -> None:

@@ -5,7 +5,20 @@ from typing import Annotated
 
 import typer
 
-from jrg.commands.analyze import Files, Formulas, KeepInterrupted
+from jrg.commands.analyze import (
+    Columns,
+    Encoding,
+    Files,
+    Formulas,
+    KeepInterrupted,
+    Primary,
+    Rules,
+    SkipFaultyGames,
+    Study,
+    Values,
+    named_values,
+    warn,
+)
 from jrg.output import JsonOption, print_json, stdout
 
 
@@ -20,23 +33,36 @@ def command(
     drop: Annotated[
         list[str] | None, typer.Option(help="A further column to leave out. Repeatable.")
     ] = None,
+    primary: Primary = None,
+    rules: Rules = None,
+    study: Study = None,
+    columns: Columns = None,
+    values: Values = None,
+    encoding: Encoding = None,
+    skip_faulty_games: SkipFaultyGames = False,
     as_json: JsonOption = False,
 ) -> None:
     """Bundle anonymous data, the code and the results, with one command that rebuilds them."""
+    from analysis.logs.reading import Reading
     from analysis.package.build import build_package
 
-    study = build_package(
+    named = named_values("--column", columns), named_values("--set", values)
+    published = build_package(
         files,
         out,
         formulas=formulas or (),
         keep_interrupted=keep_interrupted,
         keep=keep or (),
         drop=drop or (),
+        primary=primary,
+        rules=rules or (),
+        reading=Reading(*named, encoding, skip_faulty_games, study),
     )
+    warn(published.warnings)
     if as_json:
-        print_json({"package": str(out), "withheld": study.withheld})
+        print_json({"package": str(out), "withheld": published.withheld})
         return
     stdout.print(f"Wrote {out}. In it, `python rebuild.py` rebuilds every table and figure.")
-    if study.withheld:
-        stdout.print(f"Left out, as they could identify someone: {', '.join(study.withheld)}.")
+    if published.withheld:
+        stdout.print(f"Left out, as they could identify someone: {', '.join(published.withheld)}.")
     stdout.print("Read the data before you deposit them: rare survey answers can identify too.")

@@ -112,7 +112,7 @@ def test_a_different_number_or_a_missing_file_is_noticed(package, tmp_path):
 
 def test_files_that_share_labels_stay_apart_and_own_columns_need_asking_for(tmp_path):
     files = [saved(play(seed=n, iq=100, name_="Jo"), tmp_path / f"{n}.csv") for n in (1, 2)]
-    study = anonymise(read_sources(*files), {}, keep=["iq"])
+    study = anonymise(read_sources(*files), keep=["iq"])
     moves = study.tables[DECISIONS]
     assert (moves["participant"].nunique(), moves["game"].nunique()) == (8, 8)
     assert "iq" in moves and study.withheld == ["name_"]

@@ -61,12 +61,12 @@ def _figure(
 def _draw_turns(bids: pd.DataFrame, figure: "matplotlib.figure.Figure") -> None:
     bids = bids.assign(bid=100 * bids["bid_share"], richman=100 * bids["benchmark_share"])
     for axes, rows in plots.by_treatment(figure, bids, "Turn", "Bid (% of all chips)"):
-        plots.band(axes, means_by(rows, "bid", ["turn"]), "turn", "bid", label="Subjects")
+        plots.band(axes, _percentages(rows, "bid"), "turn", "bid", label="Subjects")
         benchmark = rows.groupby("turn")["richman"].mean().dropna()
         if len(benchmark):
             axes.plot(benchmark, label="Richman bid in the same positions", **plots.BENCHMARK)
-        axes.set_ylim(0, max(55, 1.1 * bids.groupby(["treatment", "turn"])["bid"].mean().max()))
         axes.locator_params("x", integer=True)
+    _from_zero(figure, 55)
 
 
 def _draw_bids(bids: pd.DataFrame, figure: "matplotlib.figure.Figure") -> None:
@@ -80,8 +80,18 @@ def _draw_bids(bids: pd.DataFrame, figure: "matplotlib.figure.Figure") -> None:
 
 def _draw_costs(moves: pd.DataFrame, figure: "matplotlib.figure.Figure") -> None:
     moves = moves.assign(cost=100 * moves["move_cost"])
-    highest = moves.groupby(["treatment", "turn"])["cost"].mean().max()
     for axes, rows in plots.by_treatment(figure, moves, "Turn", "Cost (percentage points)"):
-        plots.band(axes, means_by(rows, "cost", ["turn"]), "turn", "cost")
-        axes.set_ylim(0, max(1, 1.5 * highest))
+        plots.band(axes, _percentages(rows, "cost"), "turn", "cost")
         axes.locator_params("x", integer=True)
+    _from_zero(figure, 1)
+
+
+def _percentages(rows: pd.DataFrame, value: str) -> pd.DataFrame:
+    """Means by turn, with intervals cut to what is possible."""
+    means, ends = means_by(rows, value, ["turn"]), [f"{value}_low", f"{value}_high"]
+    return means.assign(**means[ends].clip(0, 100))
+
+
+def _from_zero(figure: "matplotlib.figure.Figure", least_top: float) -> None:
+    axes = figure.axes[0]
+    axes.set_ylim(0, max(least_top, axes.get_ylim()[1]))
