@@ -3,16 +3,19 @@
 import re
 import unicodedata
 import warnings
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from textwrap import shorten
 
 import pandas as pd
 
+from analysis.logs.rows import FILE, LINE
 from analysis.logs.spreadsheet import write_csv, write_frame
 from analysis.report.document import Dataset
 from design.codebook import Codebook
 
+_SOURCE = {FILE: "The file that the move was read from.", LINE: "Its line in that file."}
 _LONGEST_NAME = 32
 _LONGEST_LABEL = 80
 # A Stata file records when it was made. A fixed time keeps a rebuilt file the same.
@@ -20,6 +23,12 @@ _STAMP = datetime(2000, 1, 1)
 
 
 def write_dataset(dataset: Dataset, folder: Path) -> list[Path]:
+    if FILE in dataset.frame:
+        # A folder's name could identify someone, and would differ when a package is rebuilt.
+        names = {file: Path(file).name for file in dataset.frame[FILE].unique()}
+        dataset = replace(
+            dataset, frame=dataset.frame.assign(**{FILE: dataset.frame[FILE].map(names)})
+        )
     paths = [folder / f"{dataset.name}{end}" for end in (".csv", "_codebook.csv", ".dta")]
     write_frame(paths[0], dataset.frame)
     meanings = [(name, _meaning(dataset.codebook, name)) for name in dataset.frame]
@@ -30,7 +39,7 @@ def write_dataset(dataset: Dataset, folder: Path) -> list[Path]:
 
 def _meaning(codebook: Codebook, name: str) -> str:
     column = codebook.find(str(name))
-    return column.meaning if column else f"The researcher's own column {name}."
+    return column.meaning if column else _SOURCE.get(name, f"The researcher's own column {name}.")
 
 
 def _write_stata(dataset: Dataset, path: Path) -> None:
@@ -73,4 +82,4 @@ def _stata_values(values: pd.Series, choices: tuple[str, ...]) -> pd.Series:
         return values.where(values != "").astype(pd.CategoricalDtype(choices))
     texts = values.fillna("").astype("str")
     # Stata pads every row to the longest text, so long ones become labelled codes.
-    return texts.astype("category") if max(map(len, texts.unique())) > 100 else texts
+    return texts.astype("category") if max(map(len, texts.unique()), default=0) > 100 else texts
