@@ -61,10 +61,11 @@ def contrast_tables(
     if tests:
         note = (
             "The first less the second. Matching groups that met both treatments are compared with "
-            "themselves. Adjusted p is Holm's, over a measure's contrasts."
+            "themselves."
         )
-        if named := next((each["treatments"] for each in found if each["primary"]), None):
-            note += f" The primary contrast, {named[0]} less {named[1]}, is not adjusted."
+        note += " Adjusted p is Holm's, over a measure's contrasts." * (len(found) > 1)
+        for first, second in (each["treatments"] for each in found if each["primary"]):
+            note += f" The primary contrast is {first} less {second}, and is not adjusted."
         frame = as_table(tests).drop(columns=["adjusted"] * (len(found) == 1))
         yield ReportTable("contrast_tests", "Tests of the differences", frame, note, *_STYLE)
     if checks:
@@ -79,7 +80,7 @@ def contrast_tables(
 
 _CHECKS = ("first_part", "order_effect")
 _STYLE = (
-    {"p_value": "p", "adjusted": "p"} | dict.fromkeys(("difference", *_CHECKS), "+.3g"),
+    {"p_value": "p", "adjusted": "p"} | dict.fromkeys(("difference", *_CHECKS), "+,.3f"),
     {"p_value": "p", "adjusted": "Adjusted p", "order_effect": "Effect of order"},
 )
 

@@ -94,7 +94,7 @@ def _values(counted: pd.DataFrame, codebook: Codebook) -> tuple[pd.DataFrame, di
     headings = {"moves_per_game": "Moves a game"}
     for name in numeric:
         values[f"mean_{name}"], headings[f"mean_{name}"] = counted[name], f"{name}, over all moves"
-        if not last.all():
+        if (own_game[name].nunique() > 1).any():
             values[f"last_{name}"] = counted[name].where(last)
             headings[f"last_{name}"] = f"{name}, at the last move"
     if counted["seconds"].notna().any():

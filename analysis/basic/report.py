@@ -38,20 +38,28 @@ def basic_report(
         sections.append(Section("Your regressions", list(regression_tables(found.regressions))))
     return Report(
         scored.title,
-        list(_sentences(found)) or ["No move is counted. The table of moves left out says why."],
+        list(_sentences(compared, found))
+        or ["No move is counted. The table of moves left out says why."],
         [*sections, found.sample.section(), Section("Method", _METHOD)],
         [Dataset(scored.file.removesuffix(".csv"), found.sample.log, scored)],
         is_simulated(found.sample.log),
     )
 
 
-def _sentences(found: Findings) -> Iterator[str]:
+def _sentences(compared: Mapping[str, str], found: Findings) -> Iterator[str]:
     for each in found.treatments:
         yield (
             f"{each['treatment']}: {count(each['subjects'], 'subject')} made "
             f"{count(each['moves'], 'move')} in {count(each['games'], 'game')}, or "
             f"{stated(each['moves_per_game'], '.1f')} for each person in a game."
         )
+    if found.contrasts and (found.contrasts[0]["primary"] or len(found.contrasts) == 1):
+        contrast = found.contrasts[0]
+        known = [name for name in compared if pd.notna(contrast[name].estimate)][:_MOST_PANELS]
+        gaps = "; ".join(f"{compared[name]}: {stated(contrast[name], '+,.2f')}" for name in known)
+        first, second = contrast["treatments"]
+        if known:
+            yield f"{first} less {second}{', within people' * contrast['paired']}. {gaps}."
 
 
 def _results(

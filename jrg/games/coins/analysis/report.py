@@ -37,7 +37,7 @@ _HEADINGS = {
 _CONTRASTED = {
     "best": ("Best placements, points", 100),
     "cents_lost": ("Cents lost", 1),
-    "win_probability_lost": ("Win probability lost", 1),
+    "win_probability_lost": ("Win probability lost, points", 100),
 }
 _PER_CHOICE = "Losses are means for a choice. Too high and too low say where mistakes went."
 _METHOD = (
