@@ -5,7 +5,7 @@ from math import lcm
 from pathlib import Path
 from typing import Any
 
-from design.fields import validated, word
+from design.fields import validated
 from design.games import GameSettings, games
 from design.games.missing import MissingGame
 from design.treatment import Treatment
@@ -35,12 +35,21 @@ def arms_of(config: Config) -> list[Config]:
     return [{**arm, "label": label or config.get("label", "")} for label, arm in arms.items()]
 
 
+def game_names(config: Config) -> set[str]:
+    return {_game_name({**config, **arm}) for arm in arms_of(config)}
+
+
 def game_of(config: Config, study: Path | None = None) -> type[GameSettings]:
-    known = games()
-    name = word(str(config.get("game", next(iter(known)))))
-    if name not in known and name not in (known := games(study)):
+    """A fault in a study's own game cannot keep the installed ones from being found."""
+    name = _game_name(config)
+    known = games() if name in games() else games(study)
+    if name not in known:
         raise unknown("game", name, known)
     return known[name].settings
+
+
+def _game_name(config: Config) -> str:
+    return str(config.get("game", next(iter(games())))).strip().lower()
 
 
 def treatment_names(played: Iterable[type[GameSettings]]) -> set[str]:

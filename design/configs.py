@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from design.arms import arms_of, game_of, treatment_names
+from design.arms import game_names, treatment_names
 from design.design import Design
 from design.fields import word
 from design.games import games
@@ -102,8 +102,9 @@ def _that_apply(
     """Leaves out the settings of other games. A name that no game has stays, to be refused."""
     if "game" in defaults:
         raise InputError(f"In {STUDY_FILE}, game belongs in a session's table, not in [defaults].")
-    played = [game_of({**config, **arm}, study) for arm in arms_of(config)]
-    others = treatment_names(g.settings for g in games(study).values()) - treatment_names(played)
+    known = {name: game.settings for name, game in games(study).items()}
+    played = [known[name] for name in game_names(config) if name in known]
+    others = treatment_names(known.values()) - treatment_names(played)
     if word(config.get("platform")) == "friends":
         others |= _FOR_SUBJECTS
     return {name: value for name, value in defaults.items() if name not in others}

@@ -1,7 +1,7 @@
 """What a person has earned. Money is Decimal throughout, and a part of a cent rounds up."""
 
 from collections.abc import Sequence
-from decimal import ROUND_UP, Decimal
+from decimal import ROUND_CEILING, Decimal
 from random import Random
 from typing import Any, Literal, NamedTuple
 
@@ -12,16 +12,20 @@ from design.treatment import Treatment
 CENT = Decimal("0.01")
 ZERO = Decimal("0.00")
 
-Reason = Literal["show_up", "waiting", "won", "tied", "lost", "score", "replaced", "not_drawn"]
+Reason = Literal[
+    "show_up", "waiting", "won", "tied", "lost", "score", "replaced", "not_drawn", "app", "no_debt"
+]
 
 
 class Line(NamedTuple):
     reason: Reason
     amount: Decimal
     game: int = 0
-    """The game's number, from 1, on a game's line."""
+    """On a game's line, its place among all the person's games, from 1."""
     quantity: int = 0
     """The seconds waited, or the points scored."""
+    name: str = ""
+    """The app that paid it."""
 
 
 def game_line(treatment: Treatment, game: int, state: Any, seat: int) -> Line:
@@ -36,10 +40,21 @@ def game_line(treatment: Treatment, game: int, state: Any, seat: int) -> Line:
     return Line(reason, _cents(treatment.prize / len(winners)), game)
 
 
-def drawn_games(treatment: Treatment, chance: Random) -> frozenset[int]:
-    """The numbers of the games that count toward one person's pay."""
-    numbers = range(1, treatment.games + 1)
-    return frozenset(chance.sample(numbers, treatment.paid_games or treatment.games))
+def app_line(app: str, amount: Decimal) -> Line:
+    return Line("app", _cents(amount), name=app)
+
+
+def drawn_games(design: Design, parts: Sequence[Treatment], chance: Random) -> frozenset[int]:
+    """Which of one person's games count toward their pay, numbered through all parts."""
+    pools = [(part.games, part.paid_games) for part in parts]
+    if design.paid_games:
+        pools = [(sum(part.games for part in parts), design.paid_games)]
+    drawn: list[int] = []
+    first = 1
+    for games, paid in pools:
+        drawn += chance.sample(range(first, first + games), paid or games)
+        first += games
+    return frozenset(drawn)
 
 
 def earnings(
@@ -48,8 +63,9 @@ def earnings(
     games: Sequence[Line] = (),
     drawn: frozenset[int] = frozenset(),
     seconds_waited: int = 0,
+    tasks: Sequence[Line] = (),
 ) -> tuple[Line, ...]:
-    """Every line of one person's pay.
+    """Every line of one person's pay. `tasks` are the lines earned outside the games.
 
     In the lab, everyone who came gets the show-up fee. Online, those who decline or fail the quiz
     return the study unpaid, as the platforms ask.
@@ -57,10 +73,15 @@ def earnings(
     if design.online and outcome in (Outcome.DECLINED, Outcome.FAILED_QUIZ):
         return ()
     lines = [Line("show_up", _cents(design.show_up_fee))]
-    seconds = min(seconds_waited, design.lobby_seconds or seconds_waited)
+    longest = design.lobby_seconds * len(design.sequences[0])
+    seconds = min(seconds_waited, longest or seconds_waited)
     if design.waiting_pay and seconds:
         lines.append(Line("waiting", _cents(design.waiting_pay * seconds / 60), quantity=seconds))
     lines += [line if line.game in drawn else Line("not_drawn", ZERO, line.game) for line in games]
+    lines += tasks
+    if (balance := total(lines[1:])) < 0:
+        # An app can make a loss, but the fee for taking part was promised.
+        lines.append(Line("no_debt", -balance))
     return tuple(lines)
 
 
@@ -69,4 +90,4 @@ def total(lines: Sequence[Line]) -> Decimal:
 
 
 def _cents(amount: Decimal) -> Decimal:
-    return amount.quantize(CENT, ROUND_UP)
+    return amount.quantize(CENT, ROUND_CEILING)

@@ -3,12 +3,13 @@
 import sys
 from importlib import import_module
 from importlib.metadata import version
+from importlib.util import find_spec
 from pkgutil import iter_modules
 from typing import Annotated
 
 import typer
 
-from jrg import games
+from design.games.registry import installed_packages
 from solver.errors import JrgError
 
 
@@ -24,16 +25,22 @@ def _options(
     """Run, solve and analyse experiments on solved games."""
 
 
+def _homes() -> dict[str, str]:
+    """For each command, its package: the shared one, or a game's. This loads no game."""
+    packages = ["jrg.commands", *(f"{game}.commands" for game in installed_packages())]
+    return {
+        module.name: package
+        for package in packages
+        if (spec := find_spec(package))
+        for module in iter_modules(spec.submodule_search_locations or [])
+    }
+
+
 def build(only: str = "") -> typer.Typer:
     """The command line. Naming a command loads that one alone, which starts much faster."""
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_options)
-    own = [f"jrg.games.{game.name}.commands" for game in iter_modules(games.__path__)]
-    homes = {
-        module.name: package
-        for package in ("jrg.commands", *own)
-        for module in iter_modules(import_module(package).__path__)
-    }
+    homes = _homes()
     for name in [only] if only in homes else sorted(homes):
         module = import_module(f"{homes[name]}.{name}")
         if hasattr(module, "app"):

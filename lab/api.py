@@ -2,10 +2,11 @@
 
 from starlette.routing import Route, WebSocketRoute
 
-from lab.web import entry, notices, otree_internals, sessions, sockets
+from lab.web import entry, notices, otree_internals, own_apps, sessions, sockets
 from lab.web.exports import decision_log, participant_table
 from lab.web.gateway import Gateway
-from lab.web.pages import GamePage, LivePage, SubjectPage, visiting
+from lab.web.pages import SubjectPage, visiting
+from lab.web.part_pages import GamePage, LivePage
 
 __all__ = ["GamePage", "LivePage", "SubjectPage", "decision_log", "participant_table", "visiting"]
 
@@ -21,3 +22,4 @@ otree_internals.install(
 otree_internals.show_payments(sessions.update_payments)
 otree_internals.replace_subject_pages(notices.full, notices.room, notices.bad_seat)
 otree_internals.redirect_session_wide_link(entry.online_entry)
+own_apps.install()

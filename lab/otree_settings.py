@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from lab.study.app_settings import otree_settings
 from lab.study.rooms import otree_rooms
 from lab.study.secrets import ADMIN_USERNAME as ADMIN_USERNAME
 from lab.study.secrets import Secrets, study_secrets
@@ -14,8 +15,7 @@ SESSION_CONFIGS = otree_session_configs(_study)
 # The design's own pay rules set every amount, the show-up fee included.
 SESSION_CONFIG_DEFAULTS = {"participation_fee": 0, "real_world_currency_per_point": 1, "doc": ""}
 ROOMS = otree_rooms(_study)
-USE_POINTS = False
-LANGUAGE_CODE = "en"
+globals().update(otree_settings(_study, SESSION_CONFIGS))
 
 DEMO_PAGE_TITLE = "Try a design"
 DEMO_PAGE_INTRO_HTML = """

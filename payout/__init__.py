@@ -8,7 +8,7 @@ from otree.api import BaseConstants, BaseGroup, BasePlayer, BaseSubsession
 from design import pay
 from lab import platforms
 from lab.api import SubjectPage, participant_table, visiting
-from lab.live import admission
+from lab.live import admission, lobby
 from lab.live.session import LiveSession
 from lab.record.subject import Stage, Subject
 from lab.texts import fill, money
@@ -72,12 +72,15 @@ class Survey(SubjectPage):
 class Earnings(SubjectPage):
     """The last page. It is never left, so that a subject can always come back to their code."""
 
-    stages = (Stage.ENDED,)
+    stages = (Stage.APPS, Stage.ENDED)
 
     @classmethod
     def vars_for_template(cls, player: Player) -> dict[str, Any]:
         with visiting(player) as (live, subject):
-            pass
+            if subject.stage == Stage.APPS:
+                lobby.release(live, subject, "an app skipped the games")
+            if not subject.saw_earnings:
+                live.record("saw_earnings", subject=subject.code)
         settle(player.participant, live, subject)
         return super().vars_for_template(player)
 
@@ -93,7 +96,7 @@ class Earnings(SubjectPage):
                 "message": words[subject.outcome],
                 "lines": [
                     {
-                        "text": _described(line, words),
+                        "text": _described(line, subject, words),
                         "amount": money(line.amount, design.currency, texts["common"]),
                     }
                     for line in lines
@@ -108,10 +111,13 @@ class Earnings(SubjectPage):
         return variables
 
 
-def _described(line: pay.Line, words: Mapping[str, str]) -> str:
+def _described(line: pay.Line, subject: Subject, words: Mapping[str, str]) -> str:
     minutes, seconds = divmod(line.quantity, 60)
-    values = {"game": line.game, "points": line.quantity, "minutes": minutes, "seconds": seconds}
-    return fill(words["replaced_game" if line.reason == "replaced" else line.reason], values)
+    part, game = subject.place_of(line.game) if line.game else (0, 0)
+    values = {"game": game, "points": line.quantity, "minutes": minutes, "seconds": seconds}
+    reason = "replaced_game" if line.reason == "replaced" else line.reason
+    text = fill(words[reason], values | {"name": line.name.replace("_", " ")})
+    return fill(words["part"], {"part": part, "line": text}) if part and subject.parts[1:] else text
 
 
 def _next_step(platform: str, paid: bool, words: Mapping[str, str]) -> str:

@@ -16,4 +16,7 @@ class PlayerBot(Bot):
         if Survey.is_displayed(self.player):
             yield Submission(Survey, answers, check_html=False)
         expect(subject.outcome, "in", (Outcome.COMPLETED, Outcome.NO_PARTNER))
-        expect(self.participant.payoff, pay.total(subject.earnings(live.design)))
+        expect(
+            self.participant.payoff_in_real_world_currency(),
+            pay.total(subject.earnings(live.design)),
+        )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from traceback import extract_tb
 
 
 class JrgError(Exception):
@@ -26,3 +27,10 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     near = get_close_matches(name, names, n=1)
     hint = f"Did you mean {near[0]!r}?" if near else f"Choose from: {', '.join(names)}."
     return InputError(f"Unknown {kind} {name!r}. {hint}")
+
+
+def faulty_code(what: str, error: Exception) -> InputError:
+    """For a researcher's own code that fails as it is imported: the cause, and where it lies."""
+    place = extract_tb(error.__traceback__)[-1]
+    where = "" if isinstance(error, SyntaxError) else f" ({place.filename}, line {place.lineno})"
+    return InputError(f"{what} cannot be loaded: {error}{where}")

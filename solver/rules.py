@@ -10,6 +10,8 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import Any, Final, Protocol, TypeVar
 
+from solver.errors import IllegalMoveError
+
 State = TypeVar("State")
 
 CHANCE: Final = -1
@@ -54,3 +56,19 @@ def faces_of(rules: Rules[Any], state: Any, move: str) -> Sequence[int]:
     """The faces of the die that this move throws."""
     own = getattr(rules, "faces", None)
     return own(state, move) if own else range(1, SIDES + 1)
+
+
+def check_move(rules: Rules[Any], state: Any, seat: int, move: str, faces: Sequence[int]) -> None:
+    """Raises IllegalMoveError unless this seat may make this move, and these are its dice.
+
+    Parameters
+    ----------
+    rules, state, seat, move, faces
+        The rules, and the arguments of their `apply`, which can begin with this call.
+    """
+    legal = rules.legal_moves(state, seat)
+    if not legal or (move not in legal and move != FORFEIT):
+        raise IllegalMoveError(f"Seat {seat} cannot play {move!r} in {state}.")
+    die = faces_of(rules, state, move)
+    if len(faces) != rules.dice_needed(state, move) or any(face not in die for face in faces):
+        raise IllegalMoveError(f"{move!r} cannot roll the dice {tuple(faces)}.")

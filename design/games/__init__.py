@@ -1,7 +1,8 @@
 """What a game declares, and the one registry that finds the declarations."""
 
+from design.codebook import Column
 from design.games.base import GameSettings, Traits
 from design.games.declaration import GameType, Step, log_of
 from design.games.registry import games, type_of
 
-__all__ = ["GameSettings", "GameType", "Step", "Traits", "games", "log_of", "type_of"]
+__all__ = ["Column", "GameSettings", "GameType", "Step", "Traits", "games", "log_of", "type_of"]

@@ -10,11 +10,10 @@ from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import iter_modules
-from traceback import extract_tb
 
 from design.games.base import GameSettings
 from design.games.declaration import GameType
-from solver.errors import InputError
+from solver.errors import InputError, faulty_code
 
 NAMESPACE = "jrg.games"
 """The package of the built-in games, and the group of entry points that name other packages."""
@@ -68,11 +67,7 @@ def load(package: str) -> GameType:
     try:
         game = import_module(f"{package}.game").GAME
     except Exception as error:
-        place = extract_tb(error.__traceback__)[-1]
-        where = (
-            "" if isinstance(error, SyntaxError) else f" ({place.filename}, line {place.lineno})"
-        )
-        raise InputError(f"The game {package} cannot be loaded: {error}{where}") from error
+        raise faulty_code(f"The game {package}", error) from error
     if not isinstance(game, GameType):
         raise InputError(f"In {package}.game, GAME must be a GameType.")
     return _loaded.setdefault(game.settings, game)

@@ -5,7 +5,7 @@ import typer
 
 from jrg.options import DEFAULT_STUDY, SessionsOption, StudyOption
 from jrg.output import JsonOption, print_json, stderr, stdout
-from lab.study.export import export
+from lab.study.export import export, missing_columns
 from lab.study.sessions import read_sessions
 
 
@@ -26,6 +26,8 @@ def command(
         else:
             stderr.print("Only demo sessions have been played, so this export holds those.")
     files = export(sessions, out)
+    for problem in missing_columns(sessions):
+        stderr.print(problem)
     if as_json:
         print_json({"sessions": [s.code for s in sessions], "files": list(map(str, files))})
     else:

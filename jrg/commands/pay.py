@@ -59,6 +59,9 @@ def _earlier(study: Path, number: int) -> payments.Batch:
 
 
 def _warn(sessions: Sequence[Session], unfinished: bool) -> None:
+    for session in sessions:
+        for problem in session.missing_code:
+            stderr.print(f"Session {session.code} is paid what its record holds. {problem}")
     people = [(s.design, subject) for s in sessions for subject in s.subjects.values()]
     waiting = sum(bool(p.assigned) and p.outcome == Outcome.UNFINISHED for _, p in people)
     if waiting and not unfinished:

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
+from analysis.logs.reading import Reading
 from analysis.pipeline import analyze_files
 from design import Design, Treatment, load_design
 from design.games import Traits, games
@@ -11,7 +12,7 @@ from jrg.commands.analyze import show
 from jrg.options import SetOption, changed_settings
 from jrg.output import JsonOption, print_json, progress_bar, stderr
 from jrg.simulated_files import refuse_real_data
-from lab.simulated.pilot import pilot
+from lab.simulated.pilot import check_bots, pilot
 from lab.study.export import earlier_tables, export
 from solver.rules import Player
 
@@ -46,6 +47,8 @@ def command(
     def draw(treatment: Treatment, chance: Random) -> Player[Any]:
         return treatment.game.simulated_subject(traits, treatment.computer, chance)
 
+    for one in designs.values():
+        check_bots(one, study or Path())
     out.mkdir(parents=True, exist_ok=True)
     earlier = earlier_tables(out)
     for table in earlier:
@@ -60,8 +63,8 @@ def command(
         sessions = pilot(sizes, changes, draw, seed, study, progress)
     for table in earlier:
         table.unlink(missing_ok=True)
-    tables = [path for path in export(sessions, out) if path.suffix == ".csv"]
-    analysis = analyze_files(tables, out)
+    export(sessions, out)
+    analysis = analyze_files([out], out, reading=Reading(study=study))
     if as_json:
         print_json(analysis.to_dict())
     else:
@@ -71,5 +74,5 @@ def command(
 
 def _size(design: Design, subjects: int) -> int:
     """Rounded up to whole blocks, of one matching group for each treatment."""
-    block = sum(treatment.group_size for treatment in design.treatments)
-    return -(-subjects * len(design.treatments) // block) * block
+    people = subjects * (1 if design.parts else len(design.treatments))
+    return -(-people // design.block_size) * design.block_size

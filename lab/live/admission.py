@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from design import matching
 from design.outcome import Outcome
 from lab import quiz
+from lab.live import stages
 from lab.live.session import LiveSession
 from lab.record.subject import Stage, Subject
 
@@ -14,7 +15,7 @@ def arrive(live: LiveSession, code: str, label: str, assignment: str, simulated:
     subject = live.state.subjects[code]
     if not live.design.onboarding:
         _assign(live, subject)
-        live.record("advanced", subject=code, stage=Stage.LOBBY)
+        stages.go_on(live, subject)
     return subject
 
 
@@ -35,10 +36,30 @@ def answer_quiz(live: LiveSession, subject: Subject, form: Mapping[str, str]) ->
         return
     live.record("answered", subject=subject.code, answers=marked)
     if all(answer["correct"] for answer in marked.values()):
-        stage = Stage.PRACTICE if subject.treatment.practice_games else Stage.LOBBY
-        live.record("advanced", subject=subject.code, stage=stage)
-    elif len(subject.quiz) == live.design.quiz_tries:
+        stages.go_on(live, subject)
+    elif tries_left(live, subject) == 0:
         live.record("left", subject=subject.code, outcome=Outcome.FAILED_QUIZ, cause="tries")
+
+
+def tries_left(live: LiveSession, subject: Subject) -> int | None:
+    """None for no limit. Only the first quiz sends people away: later, a group depends on them."""
+    limit = live.design.quiz_tries
+    return limit - len(subject.quiz) if limit and subject.part == 1 else None
+
+
+def may_use(live: LiveSession, subject: Subject, app: str) -> bool:
+    """Whether one of the study's own apps is open to this person now."""
+    if app in live.design.apps.before:
+        return subject.stage == Stage.APPS
+    return subject.outcome == Outcome.COMPLETED and not subject.excused
+
+
+def expected_in(live: LiveSession, code: str, app: str) -> bool:
+    """Whether an own app's wait pages should still wait for this participant."""
+    subject = live.state.subjects.get(code)
+    if subject is None or subject.stage == Stage.CONSENT:
+        return not live.state.closed
+    return subject.stage != Stage.ENDED or may_use(live, subject, app)
 
 
 def owes_survey(live: LiveSession, subject: Subject) -> bool:

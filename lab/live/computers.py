@@ -14,7 +14,7 @@ import psutil
 
 from design.games import GameSettings
 from lab.record.game import Game
-from solver.rules import Player
+from solver.rules import Player, faces_of
 
 _THINKERS = min(8, max(2, os.cpu_count() or 1))
 
@@ -91,7 +91,8 @@ def _rehearsed(settings: GameSettings, strategy: str) -> Player[Any]:
     state = rules.start()
     while (seat := rules.movers(state)[0]) < 0:
         move = rules.legal_moves(state, seat)[0]
-        state = rules.apply(state, seat, move, (1,) * rules.dice_needed(state, move))
+        faces = [faces_of(rules, state, move)[0]] * rules.dice_needed(state, move)
+        state = rules.apply(state, seat, move, faces)
     player(rules.seen_by(state, seat), seat, chance)
     return player
 

@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from design import Design
@@ -20,7 +21,8 @@ from lab.live import lobby, match
 from lab.live.computers import Computers
 from lab.live.session import LiveSession
 from lab.record.session import Session
-from lab.record.store import Event, Store, StoreError
+from lab.record.store import Event, Store, StoreError, current_format
+from lab.texts import default_texts
 
 logger = logging.getLogger("jrg")
 
@@ -30,8 +32,11 @@ _RETRY_SECONDS = 1.0
 
 
 class Hall:
-    def __init__(self, store: Store, source: Callable[[], float] = time.monotonic) -> None:
+    def __init__(
+        self, store: Store, source: Callable[[], float] = time.monotonic, study: Path | None = None
+    ) -> None:
         self.store = store
+        self.study = study
         self.lock = threading.RLock()
         self.sessions: dict[str, LiveSession] = {}
         self.failure: StoreError | None = None
@@ -51,11 +56,11 @@ class Hall:
     ) -> LiveSession:
         """`about` gives `config`, `texts`, `slots`, `demo` and `simulated`."""
         secret = {"seed": seed or secrets.token_hex(32), "entry": secrets.token_urlsafe(9)}
-        data = {**about, **secret, "design": design.to_config()}
+        data = {**about, **secret, "design": design.to_config(), "format": current_format()}
         with self.stored():
             self._unsaved.append(created := Event(code, 0, time.time(), "created", data))
             self.entries[secret["entry"]] = code
-            return self._open(Session(created))
+            return self._open(Session(created, self.study))
 
     def session(self, code: str) -> LiveSession:
         """Raises KeyError for a session that the record does not hold."""
@@ -63,7 +68,7 @@ class Hall:
             if code not in self.sessions:
                 if code not in self.entries.values():
                     raise KeyError(code)
-                self._open(Session.replay(self.store.events(code)))
+                self._open(Session.replay(self.store.events(code), self.study))
             return self.sessions[code]
 
     def prepare(self, design: Design) -> list[Future[Any]]:
@@ -120,7 +125,7 @@ class Hall:
 
     def advance_clock(self, live: LiveSession) -> bool:
         """Returns whether the session is running."""
-        running = self.failure is None and not live.state.paused
+        running = self.failure is None and not live.standing_still
         live.clock.advance(running)
         return running
 
@@ -129,10 +134,14 @@ class Hall:
         self.store.close()
 
     def _open(self, state: Session) -> LiveSession:
-        for treatment in state.design.treatments:
-            treatment.game.prepare()
-        self.prepare(state.design)
         live = LiveSession(state, self._unsaved, self.computers, self._source)
+        state.complete_texts(lambda treatment: default_texts(state.design, treatment))
+        for problem in live.missing_code:
+            logger.warning("Session %s stands still. %s", state.code, problem)
+        if not live.missing_code:
+            for treatment in state.design.treatments:
+                treatment.game.prepare()
+            self.prepare(state.design)
         self.sessions[state.code] = live
         return live
 

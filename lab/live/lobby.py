@@ -1,4 +1,7 @@
-"""The lobby: people who passed the quiz queue with others of their treatment."""
+"""The lobby: people who passed the quiz queue with others of their treatment.
+
+Before each later part, they wait there for the rest of their matching group.
+"""
 
 from design import Treatment, matching, pay
 from design.outcome import Outcome
@@ -25,7 +28,10 @@ def tick(live: LiveSession) -> None:
             live.changed.add(subject.code)
         if before + passed - subject.seconds_waited >= _CHECKPOINT_SECONDS:
             _record_wait(live, subject)
-        queues.setdefault(subject.treatment.label, []).append(subject)
+        if subject.group is None:
+            queues.setdefault(subject.treatment.label, []).append(subject)
+        elif subject.stage == Stage.LOBBY:
+            _regroup(live, subject)
     for queue in queues.values():
         _serve(live, queue[0].treatment, sorted(queue, key=lambda s: -waited(live, s)))
 
@@ -36,8 +42,27 @@ def release(live: LiveSession, subject: Subject, cause: str) -> None:
     live.record("left", subject=subject.code, outcome=Outcome.NO_PARTNER, cause=cause)
 
 
+def _regroup(live: LiveSession, waiting: Subject) -> None:
+    """Begins a later part. Whoever holds up the group past the lobby's cap is replaced."""
+    assert waiting.group is not None
+    alone = waiting.treatment.people_per_game == 1
+    members = [waiting] if alone else [live.state.subjects[c] for c in waiting.group.members]
+    for member in members:
+        preparing = member.stage not in (Stage.LOBBY, Stage.GAMES, Stage.ENDED)
+        if preparing and 0 < live.design.lobby_seconds <= live.awaited_for(member):
+            match.replace(live, member, "slow between parts")
+    staying = [member for member in members if not member.replaced]
+    if all(member.stage == Stage.LOBBY and member.part == waiting.part for member in staying):
+        for member in staying:
+            _record_wait(live, member)
+            live.since[member] = live.clock.now
+            live.record("advanced", subject=member.code, stage=Stage.GAMES)
+        if alone:
+            match.ready(live, waiting, 0)
+
+
 def _serve(live: LiveSession, treatment: Treatment, queue: list[Subject]) -> None:
-    cap, size = live.design.lobby_seconds, treatment.group_size
+    cap, size = live.design.lobby_seconds, live.design.group_size(treatment)
     overdue = {subject for subject in queue if cap and waited(live, subject) >= cap}
     nobody_coming = not _others_expected(live, treatment)
     if live.design.start_together:
@@ -50,7 +75,7 @@ def _serve(live: LiveSession, treatment: Treatment, queue: list[Subject]) -> Non
         queue = queue[size:]
     if nobody_coming or overdue.intersection(queue):
         # A smaller matching group is better than none.
-        playable = len(queue) - len(queue) % treatment.people_per_game
+        playable = len(queue) - len(queue) % live.design.smallest_group(treatment)
         if playable:
             _form_group(live, treatment, queue[:playable])
         for subject in queue[playable:]:
@@ -65,9 +90,9 @@ def _others_expected(live: LiveSession, treatment: Treatment) -> bool:
     for subject in state.subjects.values():
         if subject.stage == Stage.CONSENT:
             coming = not state.closed
-        elif subject.assigned is treatment or live.design.start_together:
+        elif not subject.group and (subject.assigned is treatment or live.design.start_together):
             away = subject.stage == Stage.LOBBY and not live.present(subject)
-            coming = away or subject.stage in (Stage.QUIZ, Stage.PRACTICE)
+            coming = away or subject.stage not in (Stage.LOBBY, Stage.ENDED)
         else:
             coming = False
         if coming:
@@ -77,15 +102,18 @@ def _others_expected(live: LiveSession, treatment: Treatment) -> bool:
 
 def _form_group(live: LiveSession, treatment: Treatment, members: list[Subject]) -> None:
     chance = live.chance(f"group/{len(live.state.groups) + 1}")
+    earlier = [group.parts for group in live.state.groups]
+    parts = matching.sequence_for(live.design, treatment, earlier, chance)
     rounds = [
         [[None if seat is None else members[seat].code for seat in table] for table in tables]
-        for tables in matching.schedule(treatment, len(members), chance)
+        for part in parts
+        for tables in matching.schedule(part, len(members), chance)
     ]
     for subject in members:
         _record_wait(live, subject)
         live.since[subject] = live.clock.now
-    paid = {subject.code: sorted(pay.drawn_games(treatment, chance)) for subject in members}
-    live.record("matched", paid_games=paid, rounds=rounds)
+    paid = {s.code: sorted(pay.drawn_games(live.design, parts, chance)) for s in members}
+    live.record("matched", paid_games=paid, rounds=rounds, parts=[part.label for part in parts])
     if len(members) == 1:
         match.ready(live, members[0], 0)
 

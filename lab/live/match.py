@@ -3,10 +3,11 @@
 import logging
 
 from design.outcome import Outcome
+from lab.live import stages
 from lab.live.session import LiveSession
 from lab.record.game import Game, roll_dice
 from lab.record.subject import Stage, Subject
-from solver.rules import CHANCE, FORFEIT
+from solver.rules import CHANCE, FORFEIT, faces_of
 
 logger = logging.getLogger("jrg")
 
@@ -23,7 +24,7 @@ def move(live: LiveSession, subject: Subject, game_id: object, count: object, mo
     `count` is how many moves the page has seen this subject make in the game.
     """
     game = subject.game
-    if game is None or game.id != game_id or live.state.paused:
+    if game is None or game.id != game_id or live.standing_still:
         return
     seat = game.seats.index(subject.code)
     if count != game.moves_by_seat[seat] or move not in game.rules.legal_moves(game.state, seat):
@@ -40,7 +41,7 @@ def ready(live: LiveSession, subject: Subject, games_seen: object) -> None:
     practising = subject.stage == Stage.PRACTICE
     games = subject.treatment.practice_games if practising else subject.treatment.games
     if subject.games_begun == games:
-        live.record("advanced", subject=subject.code, stage="lobby" if practising else "ended")
+        stages.go_on(live, subject)
     elif practising:
         _start_practice(live, subject)
     else:
@@ -60,7 +61,7 @@ def replace(live: LiveSession, subject: Subject, cause: str) -> None:
 def tick(live: LiveSession) -> None:
     for game in list(live.state.running.values()):
         _attend(live, game)
-    if live.design.turn_seconds:
+    if any(treatment.turn_seconds for treatment in live.design.treatments):
         for subject in live.state.subjects.values():
             if subject.between_games and _overdue(live, subject, subject):
                 ready(live, subject, subject.games_begun)
@@ -68,14 +69,14 @@ def tick(live: LiveSession) -> None:
 
 def seconds_left(live: LiveSession, subject: Subject, awaited: Game | Subject) -> float | None:
     """What the clock still allows a subject for a move, or for going on. None without a clock."""
-    if not live.design.turn_seconds or subject.stage != Stage.GAMES:
+    if subject.stage != Stage.GAMES or not subject.treatment.turn_seconds:
         return None
     turns = 1
     if awaited is subject:
         if subject.ready or subject.outcome == Outcome.COMPLETED:
             return None
         turns = _READY_TURNS
-    left = turns * live.design.turn_seconds - live.awaited_for(awaited)
+    left = turns * subject.treatment.turn_seconds - live.awaited_for(awaited)
     return left if subject.code in live.seen else max(left, RETURN_GRACE - live.clock.now)
 
 
@@ -110,8 +111,7 @@ def _computer_move(live: LiveSession, game: Game, seat: int) -> bool:
     watched = bool(live.state.people_in(game))
     if watched and live.awaited_for(game) < live.design.computer_seconds:
         return False
-    treatment = live.state.subjects[next(filter(None, game.seats))].treatment
-    strategy = "random" if game.practice else treatment.computer
+    strategy = "random" if game.practice else game.treatment.computer
     chance = live.chance(f"computer/{game.id}/{seat}/{game.moves_by_seat[seat]}")
     if game in live.faults and live.clock.now < live.faults[game][0] + _RETRY_SECONDS:
         return False
@@ -133,12 +133,14 @@ def _play(
     live: LiveSession, game: Game, seat: int, move: str, actor: str, seconds: float | None = None
 ) -> None:
     last_awaited = len(game.awaited) == 1
-    dice = game.rules.dice_needed(game.state, move)
-    faces = roll_dice(live.state.seed, game.id, len(game.steps), dice)
+    dice, die = game.rules.dice_needed(game.state, move), faces_of(game.rules, game.state, move)
+    faces = roll_dice(live.state.seed, game.id, len(game.steps), dice, die)
     live.record(
         "moved", game=game.id, seat=seat, move=move, faces=faces, actor=actor, seconds=seconds
     )
     if game.over:
+        if not game.practice:
+            live.record("earned", game=game.id, lines=live.state.worth_of(game))
         live.since.pop(game, None)
         live.since.update(dict.fromkeys(live.state.people_in(game), live.clock.now))
     elif last_awaited:
@@ -147,10 +149,11 @@ def _play(
 
 def _start_practice(live: LiveSession, subject: Subject) -> None:
     number = subject.games_begun + 1
-    seats: list[str | None] = [None] * subject.treatment.game.rules.players
+    seats: list[str | None] = [None] * subject.treatment.game.seats
     seats[(number - 1) % len(seats)] = subject.code
     place = list(live.state.subjects).index(subject.code) + 1
-    _start(live, f"practice-{place}-{number}", number, True, seats)
+    part = f"-part{subject.part}" if subject.part > 1 else ""
+    _start(live, subject, f"practice-{place}-{number}{part}", seats)
 
 
 def _start_next_game(live: LiveSession, subject: Subject) -> None:
@@ -159,18 +162,21 @@ def _start_next_game(live: LiveSession, subject: Subject) -> None:
         return
     assert subject.group is not None
     played = subject.games_begun
-    tables = subject.group.rounds[played]
+    overall = subject.games_before(subject.part) + played
+    tables = subject.group.rounds[overall]
     index = next(index for index, table in enumerate(tables) if subject.code in table)
     people = [live.state.subjects[code] for code in tables[index] if code]
     if all(p.replaced or (p.ready and p.games_begun == played) for p in people):
-        name = f"group{subject.group.number}-game{played + 1}-table{index + 1}"
-        _start(live, name, played + 1, False, tables[index])
+        name = f"group{subject.group.number}-game{overall + 1}-table{index + 1}"
+        _start(live, subject, name, tables[index])
 
 
-def _start(
-    live: LiveSession, name: str, number: int, practice: bool, seats: list[str | None]
-) -> None:
-    live.record("started", game=name, number=number, practice=practice, seats=seats)
+def _start(live: LiveSession, subject: Subject, name: str, seats: list[str | None]) -> None:
+    """Starts the subject's next game, with these others."""
+    number, practice = subject.games_begun + 1, subject.stage == Stage.PRACTICE
+    live.record(
+        "started", game=name, number=number, practice=practice, seats=seats, part=subject.part
+    )
     game = live.state.games[name]
     live.since[game] = live.clock.now
     _attend(live, game)

@@ -5,7 +5,7 @@ from typing import Any
 
 from design import pay
 from design.outcome import Outcome
-from lab.live import lobby, match
+from lab.live import admission, lobby, match
 from lab.live.session import LiveSession
 from lab.record.game import Game
 from lab.record.subject import Stage, Subject
@@ -17,9 +17,15 @@ def monitor_view(live: LiveSession) -> dict[str, Any]:
     return {
         "paused": state.paused,
         "closed": state.closed,
+        "missing_code": live.missing_code,
+        "parts": len(live.design.sequences[0]),
         "slots": state.slots,
         "cost": f"{live.design.currency}{sum(earned.values(), pay.ZERO)}",
-        "games": [_game_row(live, game) for game in state.running.values() if not game.practice],
+        "games": [
+            _game_row(live, game)
+            for game in state.running.values()
+            if not (game.practice or game.problem)
+        ],
         "subjects": [
             _subject_row(live, subject) | {"earned": str(earned[subject.code])}
             for subject in state.subjects.values()
@@ -35,16 +41,24 @@ def command(live: LiveSession, message: Mapping[str, Any]) -> None:
         live.record("closed", closed=action == "close")
     elif action == "remove":
         subject = live.state.subjects.get(str(message.get("subject")))
-        if subject is None or not _removable(subject):
+        if subject is None or not _removable(live, subject):
             return
-        if subject.stage == Stage.GAMES:
+        if subject.outcome == Outcome.COMPLETED:
+            live.record("excused", subject=subject.code)
+        elif subject.group:
             match.replace(live, subject, "experimenter")
         else:
             lobby.release(live, subject, "experimenter")
 
 
-def _removable(subject: Subject) -> bool:
-    return subject.outcome == Outcome.UNFINISHED and subject.stage != Stage.CONSENT
+def _in_last_apps(live: LiveSession, subject: Subject) -> bool:
+    using = any(admission.may_use(live, subject, app) for app in live.design.apps.after)
+    return using and subject.stage == Stage.ENDED and not subject.saw_earnings
+
+
+def _removable(live: LiveSession, subject: Subject) -> bool:
+    taking_part = subject.outcome == Outcome.UNFINISHED and subject.stage != Stage.CONSENT
+    return taking_part or _in_last_apps(live, subject)
 
 
 def _name(live: LiveSession, code: str | None) -> str:
@@ -72,14 +86,19 @@ def _subject_row(live: LiveSession, subject: Subject) -> dict[str, Any]:
     return {
         "code": subject.code,
         "label": subject.label,
-        "treatment": subject.assigned.label if subject.assigned else "",
+        "treatment": subject.treatment.label if subject.parts else "",
+        "part": subject.part,
+        "matched": subject.group is not None,
+        "in_apps": subject.stage == Stage.APPS or _in_last_apps(live, subject),
         "stage": subject.stage,
         "outcome": subject.outcome,
         "connected": live.present(subject) if on_live_page else None,
         "game": subject.games_begun,
-        "idle": int(live.awaited_for(subject)) if holding_up and _removable(subject) else None,
+        "idle": int(live.awaited_for(subject))
+        if holding_up and _removable(live, subject)
+        else None,
         "quiz_tries": len(subject.quiz),
         "waited": int(lobby.waited(live, subject)),
         "timeouts": subject.timeouts,
-        "removable": _removable(subject),
+        "removable": _removable(live, subject),
     }

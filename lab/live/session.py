@@ -6,9 +6,9 @@ from random import Random
 from typing import Any
 
 from lab.live.computers import Computers
+from lab.record.event import Event
 from lab.record.game import Game
 from lab.record.session import Session
-from lab.record.store import Event
 from lab.record.subject import Subject
 
 SILENCE = 12.0
@@ -56,9 +56,14 @@ class LiveSession:
         """Survey answers that were refused, so that their page can show them again."""
         self.faults: dict[Game, tuple[float, str]] = {}
         """When a game's computer last failed to move, and why."""
+        self.missing_code = state.missing_code
         self.lobby_checked = 0.0
         self._unsaved = unsaved
         self._source = source
+
+    @property
+    def standing_still(self) -> bool:
+        return self.state.paused or bool(self.missing_code)
 
     def record(self, kind: str, **data: Any) -> None:
         """Applies an event. The hall stores it before anyone is shown the result."""

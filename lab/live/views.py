@@ -11,7 +11,12 @@ from lab.record.subject import Stage, Subject
 
 def subject_view(live: LiveSession, subject: Subject, steps_known: int = 0) -> dict[str, Any]:
     """Everything the page shows. Of the game's steps, it leaves out those already sent."""
-    view: dict[str, Any] = {"type": "view", "stage": subject.stage, "paused": live.state.paused}
+    view: dict[str, Any] = {
+        "type": "view",
+        "stage": subject.stage,
+        "part": subject.part,
+        "paused": live.standing_still,
+    }
     if subject.stage == Stage.LOBBY:
         view["lobby"] = _lobby_view(live, subject)
     elif subject.stage in (Stage.PRACTICE, Stage.GAMES):
@@ -23,13 +28,16 @@ def subject_view(live: LiveSession, subject: Subject, steps_known: int = 0) -> d
             "ready": subject.ready,
             "timeouts": subject.timeouts,
             "seconds_left": _seconds_left(live, subject),
-            "game": game and _game_view(live, subject, game, steps_known),
+            "game": _game_view(live, subject, game, steps_known)
+            if game and not game.problem
+            else None,
         }
     return view
 
 
 def _lobby_view(live: LiveSession, subject: Subject) -> dict[str, Any]:
-    return {"waited": int(lobby.waited(live, subject)), "cap": live.design.lobby_seconds}
+    waited = int(lobby.waited(live, subject)) - subject.waited_in_earlier_parts
+    return {"waited": waited, "cap": 0 if subject.group else live.design.lobby_seconds}
 
 
 def _seconds_left(live: LiveSession, subject: Subject) -> float | None:

@@ -1,5 +1,8 @@
 """The research tables, rebuilt from the record. They hold no seat label and no platform id."""
 
-from lab.logs.tables import Table, decisions, game_codebooks, participants, quiz_answers
+from lab.logs.apps import app_table
+from lab.logs.moves import decisions
+from lab.logs.people import participants, quiz_answers
+from lab.logs.tables import ExportTable
 
-__all__ = ["Table", "decisions", "game_codebooks", "participants", "quiz_answers"]
+__all__ = ["ExportTable", "app_table", "decisions", "participants", "quiz_answers"]

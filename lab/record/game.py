@@ -1,9 +1,13 @@
 """One game as the record holds it: who sits where, and every move so far."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from hashlib import shake_256
+from typing import Any
 
+from design import Treatment
 from design.games import GameSettings, Step
+from design.games.missing import MissingGame
 from solver.rules import CHANCE, SIDES
 
 
@@ -11,19 +15,27 @@ from solver.rules import CHANCE, SIDES
 class Game:
     id: str
     number: int
-    """Its place among its players' games, from 1. Practice counts apart."""
+    """Its place among its players' games in this part, from 1. Practice counts apart."""
     practice: bool
-    settings: GameSettings
+    treatment: Treatment
     seats: tuple[str | None, ...]
     """The participant in each seat, or None for a computer by design."""
+    part: int = 1
     steps: list[Step] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.rules = self.settings.rules
-        self.state = self.rules.start()
-        self.awaited = self.rules.movers(self.state)
+        full = self.treatment.game
+        self.settings: GameSettings = full.for_practice() if self.practice else full
         self.moves_by_seat = [0] * len(self.seats)
         self._revealed = 0
+        self.state: Any = None
+        self.awaited: tuple[int, ...] = ()
+        self.problem = full.problem if isinstance(full, MissingGame) else ""
+        """Why today's rules cannot replay this game. Its later steps then have no states."""
+        if not self.problem:
+            self.rules = self.settings.rules
+            self.state = self.rules.start()
+            self.awaited = self.rules.movers(self.state)
 
     @property
     def over(self) -> bool:
@@ -41,13 +53,18 @@ class Game:
         if step.seat != CHANCE:
             self.moves_by_seat[step.seat] += 1
         self.state = step.after
-        self.awaited = self.rules.movers(self.state)
+        self.awaited = () if self.problem else self.rules.movers(self.state)
 
 
-def roll_dice(seed: str, game: str, step: int, dice: int) -> tuple[int, ...]:
-    """The dice of a game's `step`-th move, from 0: digits in base six of a hash of the secret seed.
+def roll_dice(
+    seed: str, game: str, step: int, dice: int, faces: Sequence[int] = range(1, SIDES + 1)
+) -> tuple[int, ...]:
+    """The dice of a game's `step`-th move, from 0: the digits of a hash of the secret seed.
 
     The same move always gets the same dice, so a retry or a restart cannot re-roll one.
     """
-    number = int.from_bytes(shake_256(f"{seed}/{game}/{step}".encode()).digest(16 + dice))
-    return tuple(number // SIDES**place % SIDES + 1 for place in range(dice))
+    sides = len(faces)
+    bytes_a_die = (sides.bit_length() + 7) // 8
+    digest = shake_256(f"{seed}/{game}/{step}".encode()).digest(16 + dice * bytes_a_die)
+    number = int.from_bytes(digest)
+    return tuple(faces[number // sides**place % sides] for place in range(dice))

@@ -1,26 +1,34 @@
 """A session's state, as the sum of its events.
 
 Events hold facts, never instructions to recompute: the treatment given, the schedule drawn, the
-faces rolled. So a record replays to the same state whatever later releases change.
+faces rolled, the money earned. So a record replays to the same state whatever later
+releases change.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from pathlib import Path
 from typing import Any, Self
 
-from design import Design, pay
+from design import Design, Treatment, pay
 from design.games import Step
+from design.games.missing import MissingGame
 from design.outcome import Outcome
+from lab.record.event import Event
 from lab.record.game import Game
-from lab.record.store import Event
-from lab.record.subject import MatchingGroup, Stage, Subject
+from lab.record.subject import AppResult, MatchingGroup, Stage, Subject
+
+StoredLines = dict[str, tuple[pay.Reason, str, int]]
+"""For each participant: the reason for a game's pay, its amount, and the points scored."""
 
 
 class Session:
-    def __init__(self, created: Event) -> None:
+    def __init__(self, created: Event, study: Path | None = None) -> None:
+        """`study` is the folder that holds the code of the study's own games."""
         self.code = created.session
         self.created = created.time
         self.config_name: str = created.data["config"]
-        self.design = Design.from_record(created.data["design"])
+        self.design = Design.from_record(created.data["design"], study)
         self.texts: dict[str, dict[str, Any]] = created.data["texts"]
         """For each treatment's label, the words that its subjects saw."""
         self.seed: str = created.data["seed"]
@@ -29,6 +37,8 @@ class Session:
         self.slots: int = created.data["slots"]
         self.demo: bool = created.data["demo"]
         self.simulated: bool = created.data["simulated"]
+        self.in_points: bool = created.data.get("in_points", False)
+        """Whether oTree counted the payoffs of the study's own apps in points."""
         self.subjects: dict[str, Subject] = {}
         self.groups: list[MatchingGroup] = []
         self.games: dict[str, Game] = {}
@@ -38,12 +48,17 @@ class Session:
         self.closed = False
         self.length = 1
         self._time = created.time
+        self._shown: dict[str, dict[str, Any]] = self.texts
+        self._replaying = False
+        self._stores_earnings = created.data.get("format", 1) > 1
 
     @classmethod
-    def replay(cls, events: Sequence[Event]) -> Self:
-        session = cls(events[0])
+    def replay(cls, events: Sequence[Event], study: Path | None = None) -> Self:
+        session = cls(events[0], study)
+        session._replaying = True
         for event in events[1:]:
             session.apply(event)
+        session._replaying = False
         return session
 
     def apply(self, event: Event) -> None:
@@ -56,9 +71,40 @@ class Session:
         seated = (self.subjects[code] for code in game.seats if code)
         return [subject for subject in seated if not subject.replaced]
 
+    @property
+    def missing_code(self) -> list[str]:
+        """Why play cannot go on: a game's code has gone, or no longer fits a running game."""
+        settings = (treatment.game for treatment in self.design.treatments)
+        gone = [game.problem for game in settings if isinstance(game, MissingGame)]
+        return list(dict.fromkeys(gone or (g.problem for g in self.running.values() if g.problem)))
+
     def texts_for(self, subject: Subject | None) -> dict[str, Any]:
-        treatment = (subject and subject.assigned) or self.design.treatments[0]
-        return self.texts[treatment.label]
+        treatment = subject.treatment if subject and subject.parts else self.design.treatments[0]
+        return self._shown[treatment.label]
+
+    def complete_texts(self, today: Callable[[Treatment], dict[str, Any]]) -> None:
+        """Pages gain texts from release to release, and an older session borrows today's."""
+        self._shown = {}
+        for treatment in self.design.treatments:
+            stored = self.texts[treatment.label]
+            self._shown[treatment.label] = stored | {
+                section: entries | stored.get(section, {})
+                for section, entries in today(treatment).items()
+                if section not in ("instructions", "quiz")
+            }
+
+    def worth_of(self, game: Game) -> StoredLines:
+        """What a game that has just ended pays, by today's rules."""
+        lines = {
+            person.code: pay.game_line(game.treatment, 0, game.state, game.seats.index(person.code))
+            for person in self.people_in(game)
+        }
+        return _stored(lines)
+
+    def earned_in(self, game: Game) -> StoredLines:
+        people = [self.subjects[code] for code in game.seats if code and not game.practice]
+        lines = {p.code: p.game_lines.get(p.games_before(game.part) + game.number) for p in people}
+        return _stored({code: line for code, line in lines.items() if line})
 
     def _on_arrived(self, subject: str, label: str, assignment: str, simulated: bool) -> None:
         self.subjects[subject] = Subject(subject, label, assignment, simulated)
@@ -68,36 +114,49 @@ class Session:
 
     def _on_consented(self, subject: str, treatment: str) -> None:
         person = self.subjects[subject]
-        person.assigned = self.design.treatment(treatment)
+        person.parts = (self.design.treatment(treatment),)
         person.stage = Stage.QUIZ
         self.consents += 1
 
+    def _on_instructed(self, subject: str) -> None:
+        self.subjects[subject].instructed = True
+
     def _on_answered(self, subject: str, answers: dict[str, Any]) -> None:
-        self.subjects[subject].quiz.append(answers)
+        person = self.subjects[subject]
+        person.quizzes.setdefault(person.part, []).append(answers)
+
+    def _on_began_part(self, subject: str, part: int) -> None:
+        person = self.subjects[subject]
+        person.part, person.instructed = part, False
+        person.waited_in_earlier_parts = person.seconds_waited
 
     def _on_advanced(self, subject: str, stage: str) -> None:
         person = self.subjects[subject]
         person.stage, person.ready = Stage(stage), False
-        if person.stage == Stage.LOBBY:
+        if person.stage != Stage.ENDED:
             person.game = None
 
     def _on_waited(self, subject: str, seconds: int) -> None:
         self.subjects[subject].seconds_waited = seconds
 
-    def _on_matched(self, paid_games: dict[str, list[int]], rounds: list[Any]) -> None:
-        group = MatchingGroup(len(self.groups) + 1, list(paid_games), rounds)
-        self.groups.append(group)
-        for code, games in paid_games.items():
-            person = self.subjects[code]
-            person.stage, person.group, person.paid_games = Stage.GAMES, group, frozenset(games)
+    def _on_matched(
+        self, paid_games: dict[str, list[int]], rounds: list[Any], parts: Sequence[str] = ()
+    ) -> None:
+        members = [self.subjects[code] for code in paid_games]
+        order = tuple(map(self.design.treatment, parts)) or members[0].parts
+        self.groups.append(MatchingGroup(len(self.groups) + 1, list(paid_games), rounds, order))
+        for person in members:
+            person.stage, person.group, person.parts = Stage.GAMES, self.groups[-1], order
+            person.paid_games = frozenset(paid_games[person.code])
 
     def _on_ready(self, subject: str) -> None:
         self.subjects[subject].ready = True
 
-    def _on_started(self, game: str, number: int, practice: bool, seats: list[str | None]) -> None:
-        settings = self.subjects[next(filter(None, seats))].treatment.game
-        settings = settings.for_practice() if practice else settings
-        started = Game(game, number, practice, settings, tuple(seats))
+    def _on_started(
+        self, game: str, number: int, practice: bool, seats: list[str | None], part: int = 1
+    ) -> None:
+        treatment = self.subjects[next(filter(None, seats))].parts[part - 1]
+        started = Game(game, number, practice, treatment, tuple(seats), part)
         self.games[game] = self.running[game] = started
         for person in self.people_in(started):
             person.game, person.ready = started, False
@@ -106,21 +165,49 @@ class Session:
         self, game: str, seat: int, move: str, faces: list[int], actor: str, seconds: float | None
     ) -> None:
         played = self.games[game]
-        after = played.rules.apply(played.state, seat, move, faces)
+        try:
+            after = None if played.problem else played.rules.apply(played.state, seat, move, faces)
+        except Exception as error:
+            if not self._replaying:
+                raise
+            # A study's own rules can be edited after its games were played.
+            after, name = None, played.settings.name
+            played.problem = f"The rules of the game {name!r} no longer allow {game}: {error}"
         played.add(Step(seat, move, tuple(faces), actor, self._time, seconds, played.state, after))
         if actor == "timeout":
             self.subjects[played.seats[seat] or ""].timeouts += 1
-        if played.over:
-            del self.running[game]
-            if not played.practice:
-                self._settle(played)
+        if played.over and not played.problem:
+            self.running.pop(game, None)
+            if not (played.practice or self._stores_earnings):
+                self._on_earned(game, self.worth_of(played))
 
-    def _settle(self, game: Game) -> None:
-        for person in self.people_in(game):
-            seat = game.seats.index(person.code)
-            person.results.append(pay.game_line(person.treatment, game.number, game.state, seat))
-            if game.number == person.treatment.games:
+    def _on_earned(self, game: str, lines: StoredLines) -> None:
+        played = self.games[game]
+        self.running.pop(game, None)
+        for code, (reason, amount, points) in lines.items():
+            person = self.subjects[code]
+            number = person.games_before(played.part) + played.number
+            person.game_lines[number] = pay.Line(reason, Decimal(amount), number, points)
+            if number == person.all_games:
                 person.outcome = Outcome.COMPLETED
+
+    def _on_used_app(
+        self, subject: str, app: str, amount: str, rounds: dict[str, dict[str, Any]]
+    ) -> None:
+        """`amount` is all that the app has paid so far; `rounds` are those that have changed."""
+        line = pay.Line("app", Decimal(amount), name=app)
+        result = self.subjects[subject].apps.setdefault(app, AppResult(line))
+        result.line = line
+        result.rounds |= {int(number): fields for number, fields in rounds.items()}
+
+    def _on_described(self, subject: str, fields: dict[str, Any]) -> None:
+        self.subjects[subject].participant_fields = fields
+
+    def _on_excused(self, subject: str) -> None:
+        self.subjects[subject].excused = True
+
+    def _on_saw_earnings(self, subject: str) -> None:
+        self.subjects[subject].saw_earnings = True
 
     def _on_left(self, subject: str, outcome: str, cause: str) -> None:
         person = self.subjects[subject]
@@ -136,3 +223,7 @@ class Session:
 
     def _on_closed(self, closed: bool) -> None:
         self.closed = closed
+
+
+def _stored(lines: dict[str, pay.Line]) -> StoredLines:
+    return {code: (line.reason, str(line.amount), line.quantity) for code, line in lines.items()}

@@ -6,22 +6,21 @@ a page, and nothing that oTree commits or rolls back can touch it.
 
 import json
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import sqlalchemy as sa
 from sqlalchemy.engine import Connection
 from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 from sqlalchemy.pool import QueuePool
 
+from lab.record.event import Event as Event
+from lab.record.migrations import MIGRATIONS
 from solver.errors import InputError, JrgError
 
 RECORD_FILE = "record.sqlite3"
-
-MIGRATIONS: list[Callable[[Connection], None]] = []
-"""The step at index i takes a record from format i + 1 to format i + 2."""
 
 _ADVISORY_LOCK = int.from_bytes(b"jrg")
 _METADATA = sa.MetaData()
@@ -39,15 +38,6 @@ _EVENTS = sa.Table(
 
 class StoreError(JrgError):
     """The record cannot be read or written just now."""
-
-
-class Event(NamedTuple):
-    session: str
-    number: int
-    """Its place in the session, from 0."""
-    time: float
-    kind: str
-    data: dict[str, Any]
 
 
 def current_format() -> int:
@@ -98,10 +88,7 @@ class Store:
         retry, self._in_doubt = self._in_doubt, True
         with self._transaction() as connection:
             # A connection lost during the commit leaves the outcome unknown.
-            new = [e for e in events if not (retry and self._holds(connection, e))]
-            if new:
-                rows = [{**event._asdict(), "data": json.dumps(event.data)} for event in new]
-                connection.execute(_EVENTS.insert(), rows)
+            _insert(connection, [e for e in events if not (retry and self._holds(connection, e))])
         self._in_doubt = False
 
     def events(self, session: str) -> list[Event]:
@@ -147,8 +134,6 @@ class Store:
             self._bring_up_to_date(found)
         elif found is None:
             raise InputError("The database holds no study's data.")
-        elif found < current_format():
-            raise InputError("This study's database has an older format. Run jrg serve on it once.")
 
     def _bring_up_to_date(self, found: int | None) -> None:
         sqlite = self._engine.name == "sqlite"
@@ -164,14 +149,12 @@ class Store:
                 _METADATA.create_all(connection)
                 connection.execute(_FORMAT.insert().values(version=current_format()))
             elif found < current_format():
-                for step in MIGRATIONS[found - 1 :]:
-                    step(connection)
+                _migrate(connection, found)
                 connection.execute(_FORMAT.update().values(version=current_format()))
 
     def _select(self, condition: Any, order: Any) -> list[Event]:
         with self._transaction() as connection:
-            rows = connection.execute(_EVENTS.select().where(condition).order_by(order)).fetchall()
-        return [Event(row[0], row[1], row[2], row[3], json.loads(row[4])) for row in rows]
+            return _select(connection, condition, order)
 
     def _holds(self, connection: Connection, event: Event) -> bool:
         columns = _EVENTS.c
@@ -189,6 +172,25 @@ class Store:
         except SQLAlchemyError as error:
             cause = str(getattr(error, "orig", None) or error).strip()
             raise StoreError(f"The study's database cannot be used: {cause}") from error
+
+
+def _select(connection: Connection, condition: Any, order: Any) -> list[Event]:
+    rows = connection.execute(_EVENTS.select().where(condition).order_by(order)).fetchall()
+    return [Event(row[0], row[1], row[2], row[3], json.loads(row[4])) for row in rows]
+
+
+def _insert(connection: Connection, events: Sequence[Event]) -> None:
+    if events:
+        rows = [{**event._asdict(), "data": json.dumps(event.data)} for event in events]
+        connection.execute(_EVENTS.insert(), rows)
+
+
+def _migrate(connection: Connection, found: int) -> None:
+    columns = _EVENTS.c
+    for step in MIGRATIONS[found - 1 :]:
+        for created in _select(connection, columns.kind == "created", columns.time):
+            events = _select(connection, columns.session == created.session, columns.number)
+            _insert(connection, step(events))
 
 
 def _take_advisory_lock(connection: Any, _record: Any) -> None:

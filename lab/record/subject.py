@@ -13,6 +13,8 @@ class Stage(StrEnum):
     CONSENT = "consent"
     QUIZ = "quiz"
     PRACTICE = "practice"
+    APPS = "apps"
+    """The study's own apps that come before the games."""
     LOBBY = "lobby"
     GAMES = "games"
     ENDED = "ended"
@@ -23,7 +25,16 @@ class MatchingGroup:
     number: int
     members: list[str]
     rounds: list[list[list[str | None]]]
-    """For each game, its tables; for each table, the participant in each seat."""
+    """For each game of all parts, its tables; for each table, the participant in each seat."""
+    parts: tuple[Treatment, ...]
+
+
+@dataclass(eq=False)
+class AppResult:
+    """What a person did in one of the study's own oTree apps."""
+
+    line: pay.Line
+    rounds: dict[int, dict[str, Any]] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -36,10 +47,15 @@ class Subject:
     simulated: bool
     stage: Stage = Stage.CONSENT
     outcome: Outcome = Outcome.UNFINISHED
-    assigned: Treatment | None = None
-    quiz: list[dict[str, Any]] = field(default_factory=list)
-    """For each try: each question's answer, and whether it was right."""
+    parts: tuple[Treatment, ...] = ()
+    """Their treatments in the order of play. Until they are matched, only the first is known."""
+    part: int = 1
+    instructed: bool = False
+    """Whether they have gone past this part's instructions."""
+    quizzes: dict[int, list[dict[str, Any]]] = field(default_factory=dict)
+    """For each part and try: each question's answer, and whether it was right."""
     seconds_waited: int = 0
+    waited_in_earlier_parts: int = 0
     group: MatchingGroup | None = None
     paid_games: frozenset[int] = frozenset()
     game: Game | None = None
@@ -47,13 +63,44 @@ class Subject:
     ready: bool = False
     """Whether they have asked for the next game."""
     timeouts: int = 0
-    results: list[pay.Line] = field(default_factory=list)
+    game_lines: dict[int, pay.Line] = field(default_factory=dict)
+    apps: dict[str, AppResult] = field(default_factory=dict)
+    participant_fields: dict[str, Any] = field(default_factory=dict)
+    """What the study's own apps have stored on oTree's participant."""
+    excused: bool = False
+    """Whether the experimenter has sent them past the apps that follow the games."""
     survey: dict[str, str] | None = None
+    saw_earnings: bool = False
+
+    @property
+    def assigned(self) -> Treatment | None:
+        """The first treatment, which is assigned at consent."""
+        return self.parts[0] if self.parts else None
 
     @property
     def treatment(self) -> Treatment:
-        assert self.assigned is not None, "a treatment is assigned at consent"
-        return self.assigned
+        """That of the part which they are in."""
+        return self.parts[self.part - 1]
+
+    @property
+    def quiz(self) -> list[dict[str, Any]]:
+        return self.quizzes.get(self.part, [])
+
+    @property
+    def results(self) -> list[pay.Line]:
+        return [self.game_lines[number] for number in sorted(self.game_lines)]
+
+    def games_before(self, part: int) -> int:
+        return sum(treatment.games for treatment in self.parts[: part - 1])
+
+    def place_of(self, game: int) -> tuple[int, int]:
+        """The part of their `game`-th game, and its number in that part."""
+        part = max(p for p in range(1, len(self.parts) + 1) if self.games_before(p) < game)
+        return part, game - self.games_before(part)
+
+    @property
+    def all_games(self) -> int:
+        return sum(treatment.games for treatment in self.parts)
 
     @property
     def games_begun(self) -> int:
@@ -72,8 +119,11 @@ class Subject:
         if self.stage == Stage.CONSENT:
             # Labs open browsers at seats where nobody comes to sit.
             return ()
-        lines = list(self.results)
+        lines = self.results
         if self.replaced:
-            missed = range(len(lines) + 1, self.treatment.games + 1)
+            missed = range(len(lines) + 1, self.all_games + 1)
             lines += [pay.Line("replaced", pay.ZERO, game) for game in missed]
-        return pay.earnings(design, self.outcome, lines, self.paid_games, self.seconds_waited)
+        tasks = [result.line for result in self.apps.values()]
+        return pay.earnings(
+            design, self.outcome, lines, self.paid_games, self.seconds_waited, tasks
+        )

@@ -3,17 +3,21 @@
 import asyncio
 import shutil
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from math import lcm
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from design import Treatment
+from design import Design, Treatment, load_design
 from design.configs import STUDY_FILE
 from lab.record.session import Session
 from lab.simulated.server import PrivateServer
 from lab.simulated.subject import SimulatedSubject, admit
+from lab.study.folder import own_code
 from lab.texts.files import TEXTS_FOLDER
+from solver.errors import InputError, JrgError
 from solver.rules import Player
 
 Draw = Callable[[Treatment, Random], Player[Any]]
@@ -32,33 +36,59 @@ def pilot(
 ) -> list[Session]:
     """Plays one session of each named config, with this many subjects.
 
-    Of a `study`, only the settings and the texts are read.
+    Of a `study`, only the settings, the texts and the code are read.
     """
+
+    def recorded(server: PrivateServer, code: str) -> Session:
+        return Session.replay(server.events(code), study)
+
     with TemporaryDirectory(prefix="jrg-pilot-") as folder:
         if study:
             shutil.copy(study / STUDY_FILE, folder)
-            if (study / TEXTS_FOLDER).exists():
-                shutil.copytree(study / TEXTS_FOLDER, Path(folder, TEXTS_FOLDER))
-        with PrivateServer(Path(folder), {"JRG_SIMULATION_SEED": str(seed)}) as server:
+            for name in (TEXTS_FOLDER, *own_code(study)):
+                if (study / name).exists():
+                    shutil.copytree(study / name, Path(folder, name))
+        environment = {"JRG_SIMULATION_SEED": str(seed), "JRG_APP_BOTS": "1"}
+        with PrivateServer(Path(folder), environment) as server:
             subjects = {}
             for config, size in sizes.items():
+                size = _fitted(server, config, size, load_design(config, study, changes))
                 code, urls = server.create_session(config, size, **{**changes, **_REHEARSAL})
-                session = server.recorded(code)
+                session = recorded(server, code)
                 subjects[code] = [
                     SimulatedSubject(url, session, draw, Random(f"{seed}/{config}/{place}"))
                     for place, url in enumerate(urls)
                 ]
-            asyncio.run(_play(server, subjects, progress))
-            return [server.recorded(code) for code in subjects]
+            try:
+                asyncio.run(_play(subjects, partial(recorded, server), progress))
+            except JrgError as error:
+                raise JrgError(f"{error} {server.last_error()}".strip()) from None
+            return [recorded(server, code) for code in subjects]
+
+
+def check_bots(design: Design, study: Path) -> None:
+    for app in design.apps.own:
+        if not (study / app / "tests.py").exists():
+            raise InputError(f"A pilot plays {app} with its oTree bot, but it has no tests.py.")
+
+
+def _fitted(server: PrivateServer, config: str, size: int, design: Design) -> int:
+    """Rounded up, so that the groups of the study's own apps are whole too."""
+    if not design.apps.own:
+        return size
+    configs = server.rest("GET", "/api/session_configs").json()
+    demo = next(each["num_demo_participants"] for each in configs if each["name"] == config)
+    block = lcm(int(demo), design.block_size)
+    return -(-size // block) * block
 
 
 async def _play(
-    server: PrivateServer,
     sessions: Mapping[str, Sequence[SimulatedSubject]],
+    recorded: Callable[[str], Session],
     progress: Callable[[float], None],
 ) -> None:
     async def session(code: str) -> None:
-        await admit(sessions[code], lambda: server.recorded(code))
+        await admit(sessions[code], lambda: recorded(code))
         await asyncio.gather(*(subject.go_until() for subject in sessions[code]))
 
     everyone = [subject for subjects in sessions.values() for subject in subjects]
@@ -70,6 +100,5 @@ async def _play(
 
 
 def _share_done(subject: SimulatedSubject) -> float:
-    if subject.page not in ("Play", "Survey", "Earnings"):
-        return 0
-    return (1 + subject.games_finished) / (1 + subject.treatment.games)
+    games = sum(part.games for part in subject.session.design.sequences[0])
+    return subject.games_finished / games

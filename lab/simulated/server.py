@@ -21,7 +21,7 @@ from solver.errors import InputError, JrgError
 
 _START_SECONDS = 180
 # The caller's own database and oTree settings must never reach a private server.
-_PRIVATE = ("DATABASE_URL", "OTREE_", "JRG_SIMULATION_SEED")
+_PRIVATE = ("DATABASE_URL", "OTREE_", "JRG_SIMULATION_SEED", "JRG_APP_BOTS")
 
 
 class CreatedSession(NamedTuple):
@@ -99,6 +99,12 @@ class PrivateServer:
             self.process.kill()
             self.process.wait()
 
+    def last_error(self) -> str:
+        """The last line of the latest traceback in the server's log, if there is one."""
+        log = self.log.read_text("utf-8", "replace")
+        errors = re.findall(r"^[\w.]*(?:Error|Exception)\b.*", log, re.MULTILINE)
+        return f"The server said: {errors[-1]}" if errors else ""
+
     def rest(self, method: str, path: str, **payload: Any) -> requests.Response:
         key = {"otree-rest-key": study_secrets(self.study).rest_key}
         return client().request(method, self.url + path, json=payload, headers=key, timeout=600)
@@ -135,7 +141,7 @@ class PrivateServer:
             return store.events(session)
 
     def recorded(self, session: str) -> Session:
-        return Session.replay(self.events(session))
+        return Session.replay(self.events(session), self.study)
 
     def store(self) -> Store:
         return Store.at(self.study, self.environment.get("DATABASE_URL"))

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
@@ -24,6 +25,9 @@ from solver.rules import Player
 _PATIENCE = 120.0
 """Seconds without progress, after which a subject gives up."""
 _SHORTEST_PAUSE = 1.2 / MESSAGES_A_SECOND
+_WAIT_SECONDS = 0.3
+
+OWN_PAGE, WAIT_PAGE = "a page of an own app", "a wait page"
 
 View = dict[str, Any]
 
@@ -39,7 +43,11 @@ class SimulatedSubject:
         self.url = start_url
         self.base, _, self.code = start_url.rsplit("/", 2)
         self.session = session
-        self.treatment = session.design.treatments[0]
+        self.page = ""
+        """The name of our page that is open, or one of OWN_PAGE and WAIT_PAGE."""
+        self.part = 1
+        self.recorded: Callable[[str, int], Session] = lambda code, part: session
+        """Gives the record, from which a subject learns what real ones read: their treatment."""
         self.pause: Callable[[], Awaitable[object]] | None = None
         """Awaited before each move outside practice."""
         self.delays: list[float] = []
@@ -50,14 +58,18 @@ class SimulatedSubject:
         """How often a view disagreed with what was shown before."""
         self.games_finished = 0
         self._draw, self._chance = draw, chance
-        self._player: Player[Any] | None = None
+        self._traits_seed = chance.getstate()
+        self._players: dict[int, Player[Any]] = {}
+        self._treatments: tuple[Treatment, ...] = ()
         self._state: Any = None
         self._decided: tuple[tuple[str, int], str] | None = None
         self._last_sent = 0.0
 
     @property
-    def page(self) -> str:
-        return self.url.split("/")[-2]
+    def treatment(self) -> Treatment:
+        if len(self._treatments) < self.part:
+            self._treatments = self.recorded(self.code, self.part).subjects[self.code].parts
+        return self._treatments[self.part - 1]
 
     async def consent(self) -> None:
         await self._visit(None)
@@ -68,9 +80,13 @@ class SimulatedSubject:
         while self.page != page:
             if self.page in ("Practice", "Play"):
                 await self._play()
-            await self._visit(self._form())
+            if self.page == WAIT_PAGE:
+                await asyncio.sleep(_WAIT_SECONDS)
+            await self._visit(None if self.page == WAIT_PAGE else self._form())
 
     def _form(self) -> dict[str, str]:
+        if self.page == "Instructions":
+            return {"read": str(self.part)}
         if self.page == "Quiz":
             return right_answers(self.session.texts[self.treatment.label]["quiz"]) | {"tries": "0"}
         survey = self.session.design.survey if self.page == "Survey" else ()
@@ -84,8 +100,11 @@ class SimulatedSubject:
                     http.request, method, self.url, data=form, timeout=_PATIENCE
                 )
                 if reply.ok:
-                    self.url = reply.url
+                    self.url, self.page = reply.url, _page_of(reply)
                     return
+                if self.page == OWN_PAGE:
+                    # Trying again would skip one of the bot's submissions.
+                    break
             await asyncio.sleep(0.2)
         raise JrgError(f"A simulated subject could not get past {self.url}.")
 
@@ -110,7 +129,8 @@ class SimulatedSubject:
                 await socket.send('{"type":"beat"}')
             if view["type"] != "view":
                 continue
-            if view["stage"] not in stages:
+            if view["stage"] not in stages or view["part"] != self.part:
+                self.part = view["part"]
                 return
             self._deadline = time.monotonic() + _PATIENCE
             self._follow(view)
@@ -149,7 +169,8 @@ class SimulatedSubject:
             self._state = rules.apply(self._state, step["seat"], step["move"], step["faces"])
             steps.append(step)
         if view["stage"] == "games":
-            self.games_finished = view["games_begun"] - (not game["over"])
+            earlier = sum(part.games for part in self._treatments[: self.part - 1])
+            self.games_finished = earlier + view["games_begun"] - (not game["over"])
 
     def _reply(self, view: View) -> View | None:
         game = view.get("game")
@@ -173,8 +194,18 @@ class SimulatedSubject:
         if view["stage"] == "practice":
             player = self._settings(view).computer("random")
         else:
-            player = self._player = self._player or self._draw(self.treatment, self._chance)
+            if self.part not in self._players:
+                # The same draw in every part, since it is the same person.
+                (traits := Random()).setstate(self._traits_seed)
+                self._players[self.part] = self._draw(self.treatment, traits)
+            player = self._players[self.part]
         return player(self._state, view["game"]["seat"], self._chance)
+
+
+def _page_of(reply: requests.Response) -> str:
+    if ours := re.search(r'<main data-page="(\w+)">', reply.text):
+        return ours[1]
+    return WAIT_PAGE if "oTree-Wait-Page" in reply.headers else OWN_PAGE
 
 
 def _answers(view: View, sent: View) -> bool:
@@ -187,6 +218,13 @@ async def admit(subjects: Sequence[SimulatedSubject], recorded: Callable[[], Ses
     """Takes everyone through consent in order, so that a seed fixes their treatments."""
     for subject in subjects:
         await subject.consent()
-    people = recorded().subjects
+    latest = [recorded()]
+
+    def knowing(code: str, part: int) -> Session:
+        """Replays the record again only for a part that the last replay did not know of."""
+        if len(latest[0].subjects[code].parts) < part:
+            latest[0] = recorded()
+        return latest[0]
+
     for subject in subjects:
-        subject.treatment = people[subject.code].treatment
+        subject.recorded = knowing

@@ -17,7 +17,7 @@ from psycopg2.extensions import make_dsn, parse_dsn
 
 from design.configs import STUDY_FILE
 from lab.record.store import RECORD_FILE, Store, current_format, postgres_url
-from lab.study.folder import OTREE_FILE, lock_study
+from lab.study.folder import OTREE_FILE, lock_study, own_code
 from lab.study.payments import LEDGER_FILE, PAYMENTS_FOLDER, read_ledger
 from lab.study.secrets import SECRETS_FILE
 from lab.texts.files import TEXTS_FOLDER
@@ -28,7 +28,7 @@ _FORMAT = 1
 _DUMP = "database.dump"
 # The record comes last, so it is never older than the pages that follow from it.
 _SQLITE_FILES = (OTREE_FILE, RECORD_FILE)
-_KEPT = (STUDY_FILE, SECRETS_FILE, TEXTS_FOLDER, PAYMENTS_FOLDER, "_static")
+_KEPT = (STUDY_FILE, SECRETS_FILE, TEXTS_FOLDER, PAYMENTS_FOLDER)
 
 
 def back_up(study: Path, archive: Path) -> None:
@@ -44,9 +44,9 @@ def back_up(study: Path, archive: Path) -> None:
             backup.writestr(_MANIFEST, json.dumps({"format": _FORMAT, "record": current_format()}))
             for path in databases:
                 backup.write(path, path.name)
-            for kept in (study / name for name in _KEPT):
+            for kept in (study / name for name in (*_KEPT, *own_code(study))):
                 for path in (kept, *kept.rglob("*")):
-                    if path.is_file():
+                    if path.is_file() and "__pycache__" not in path.parts:
                         backup.write(path, path.relative_to(study))
         whole.replace(archive)
 

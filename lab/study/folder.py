@@ -5,7 +5,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from design.apps import app_folders
 from design.configs import STUDY_FILE
+from design.games.registry import game_folders
 from lab.texts import default_files
 from lab.texts.files import TEXTS_FOLDER
 from solver.errors import InputError
@@ -27,6 +29,12 @@ def make_study(folder: Path) -> None:
         for name, default in default_files().items():
             if not (own := folder / TEXTS_FOLDER / f"{name}.toml").exists():
                 shutil.copyfile(default, own)
+
+
+def own_code(study: Path) -> list[str]:
+    """The folders of the study's own games and apps, and those that oTree apps share."""
+    folders = {*game_folders(study), *app_folders(study)}
+    return ["_static", "_templates", "_locale", *sorted(folder.name for folder in folders)]
 
 
 def lock_study(folder: Path) -> FileLock:

@@ -14,6 +14,7 @@ from pathlib import Path
 import psutil
 
 from lab.record.store import Store
+from lab.study.app_settings import apps_to_load
 from lab.study.folder import lock_study, make_study
 from lab.study.session_configs import study_designs
 from lab.texts import check_texts
@@ -27,8 +28,7 @@ def serve(study: Path, host: str, port: int, announce: Callable[[int], None]) ->
     study = study.resolve()
     make_study(study)
     with lock_study(study), closing(_listen(host, port)) as listener:
-        _check(study)
-        _start_otree(study)
+        _start_otree(study, _check(study))
         from lab.web.runtime import hall
 
         with closing(hall()):
@@ -62,16 +62,25 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _check(study: Path) -> None:
-    """Finds a bad setting, text or database before oTree opens anything."""
+def _check(study: Path) -> list[str]:
+    """Finds a bad setting, text or database before oTree starts. Returns the apps in use."""
     designs = study_designs(study)
     for name, problem in designs.left_out.items():
-        print(f"The study's defaults rule out the preset {name!r}. {problem}", file=sys.stderr)
+        print(f"The session config {name!r} is left out. {problem}", file=sys.stderr)
     check_texts((design for _, design in designs.usable.values()), study)
-    Store.of_study(study, writer=True).close()
+    with closing(Store.of_study(study, writer=True)) as store:
+        stored = [
+            event.data["design"].get("app_sequence", ()) for event in store.of_kind("created")
+        ]
+    configured = [design.app_sequence for _, design in designs.usable.values()]
+    in_use = [app for apps in (*configured, *stored) for app in apps]
+    loaded = apps_to_load(study, in_use)
+    for app in sorted(set(in_use) - set(loaded)):
+        print(f"The app {app} has gone, so its sessions' pages cannot open.", file=sys.stderr)
+    return loaded
 
 
-def _start_otree(study: Path) -> None:
+def _start_otree(study: Path, apps: list[str]) -> None:
     os.chdir(study)
     os.environ["OTREE_PRODUCTION"] = "1"
     for name in ("OTREE_IN_MEMORY", "OTREE_EPHEMERAL", "OTREE_SKIP_CSRF"):
@@ -81,7 +90,7 @@ def _start_otree(study: Path) -> None:
     sys.modules["settings"] = import_module("lab.otree_settings")
     from lab.web.otree_startup import set_up
 
-    set_up()
+    set_up(apps)
 
 
 def _run(listener: socket.socket, announce: Callable[[], None]) -> None:

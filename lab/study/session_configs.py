@@ -1,27 +1,35 @@
 """A study's named designs, in the form of oTree's SESSION_CONFIGS."""
 
+from collections.abc import Mapping
+from contextlib import closing
 from html import escape
+from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from design import Design
-from design.arms import arms_of, treatment_names
+from design.arms import arms_of, game_names, treatment_names
 from design.configs import STUDY_FILE, TypedNumber, session_configs, study_settings
 from design.design import ONLINE_DEFAULTS, OTREE_KEYS
+from design.games import games
+from lab.record.store import Store
 from solver.errors import InputError
 
 
 class StudyDesigns(NamedTuple):
     usable: dict[str, tuple[dict[str, Any], Design]]
     left_out: dict[str, InputError]
-    """Presets that the study's defaults do not fit, such as groups of four for three players."""
+    """Presets that the study's defaults do not fit, such as groups of four for three players, and
+    configs of a game that the study has played and whose code has gone."""
 
 
 def study_designs(study: Path) -> StudyDesigns:
     designs, configs = StudyDesigns({}, {}), session_configs(study)
     for name, config in configs.items():
         try:
-            designs.usable[name] = (config, Design.from_config(config, study))
+            design = Design.from_config(config, study)
+            check_otree_pay(config, design)
+            designs.usable[name] = (config, design)
         except InputError as error:
             designs.left_out[name] = error
     settings = study_settings(study)
@@ -31,12 +39,39 @@ def study_designs(study: Path) -> StudyDesigns:
         for default in settings.get("defaults", {}).items()
         if not any(default in config.items() for config, _ in designs.usable.values())
     ]
+    gone = _games_played(study) - set(games(study)) if designs.left_out else set()
     for name, problem in designs.left_out.items():
+        if gone & game_names(configs[name]):
+            continue
         if name in settings.get("sessions", {}) or any(
             d in configs[name].items() for d in unusable
         ):
             raise InputError(f"In {STUDY_FILE}, for the session config {name!r}: {problem}")
     return designs
+
+
+def _games_played(study: Path) -> set[str]:
+    try:
+        with closing(Store.of_study(study)) as store:
+            return {n for e in store.of_kind("created") for n in game_names(e.data["design"])}
+    except InputError:
+        # A new study has no record yet.
+        return set()
+
+
+def check_otree_pay(config: Mapping[str, Any], design: Design) -> None:
+    """oTree's pay settings would be ignored, except for the rate at which own apps' points pay."""
+    try:
+        fee = float(config.get("participation_fee", 0))
+        rate = float(config.get("real_world_currency_per_point", 1))
+    except (TypeError, ValueError):
+        raise InputError(
+            "participation_fee and real_world_currency_per_point are numbers."
+        ) from None
+    if fee or (rate != 1 and not design.apps.own):
+        raise InputError("Set show_up_fee and prize, in place of oTree's own pay settings.")
+    if not 0 < rate < inf:
+        raise InputError(f"Bad setting real_world_currency_per_point = {rate}: it must be above 0.")
 
 
 def otree_session_configs(study: Path) -> list[dict[str, Any]]:

@@ -15,4 +15,6 @@ def read_sessions(study: Path, codes: Sequence[str] = ()) -> list[Session]:
         known = [event.session for event in store.of_kind("created")]
         for code in set(codes) - set(known):
             raise unknown("session", code, known)
-        return [Session.replay(store.events(code)) for code in known if code in (codes or known)]
+        return [
+            Session.replay(store.events(code), study) for code in known if code in (codes or known)
+        ]

@@ -32,10 +32,10 @@ def default_files() -> dict[str, Path]:
     return {name: path for name, path in files.items() if path.exists()}
 
 
-def text_file(name: str, study: Path | None) -> dict[str, Any]:
+def text_file(name: str, study: Path | None, default: Path | None = None) -> dict[str, Any]:
     """The default file with the study's version laid over it, entry by entry."""
-    files = default_files()
-    texts = read_toml(files[name]) if name in files else {}
+    default = default or default_files().get(name)
+    texts = read_toml(default) if default and default.exists() else {}
     own = study / TEXTS_FOLDER / f"{name}.toml" if study else None
     if own is None or not own.exists():
         return texts

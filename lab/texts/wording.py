@@ -10,6 +10,8 @@ from typing import Any
 from markdown_it import MarkdownIt
 
 from design import Design, Treatment
+from design.games import type_of
+from design.games.missing import MissingGame
 from lab.quiz import whole_number
 from lab.texts.files import text_file
 from solver.errors import InputError, unknown
@@ -41,6 +43,13 @@ def resolve(design: Design, treatment: Treatment, study: Path | None) -> dict[st
     return resolved
 
 
+def default_texts(design: Design, treatment: Treatment) -> dict[str, Any]:
+    """Today's texts without a study's rewording. A game that has gone has the common ones."""
+    if isinstance(treatment.game, MissingGame):
+        return text_file("common", None)
+    return resolve(design, treatment, None)
+
+
 def check_texts(designs: Iterable[Design], study: Path) -> None:
     """Raises InputError for a slip in the study's texts, before any subject meets it."""
     arms = [(design, treatment) for design in designs for treatment in design.treatments]
@@ -66,16 +75,18 @@ def to_html(markdown: str) -> str:
 
 def money(amount: Decimal, currency: str, words: Mapping[str, str]) -> str:
     """At least two decimals, and more for a rate. `words` is the section [common]."""
-    whole, _, part = f"{amount:f}".partition(".")
+    whole, _, part = f"{abs(amount):f}".partition(".")
     number = whole + words["decimal_mark"] + part.rstrip("0").ljust(2, "0")
-    return fill(words["money"], {"currency": currency, "amount": number})
+    return "−" * (amount < 0) + fill(words["money"], {"currency": currency, "amount": number})
 
 
 def _layers(treatment: Treatment, study: Path | None) -> dict[str, Any]:
     """The app's paragraphs and questions come first, then its game's, then the common ones."""
     texts: dict[str, Any] = {"board": {}}
-    for name in dict.fromkeys([treatment.game.app, treatment.game.name, "common"]):
-        for section, entries in text_file(name, study).items():
+    game = treatment.game
+    own = type_of(game).folder / "texts.toml"
+    for name, default in ((game.app, None), (game.name, own), ("common", None)):
+        for section, entries in text_file(name, study, default).items():
             for key, entry in entries.items():
                 # An entry that replaces a common one takes its place in the order.
                 known = texts.setdefault(section, {})
@@ -107,11 +118,20 @@ def _facts(design: Design, treatment: Treatment, texts: Mapping[str, Any]) -> di
         "practice_games": treatment.practice_games,
         "practice": treatment.practice_games > 0,
         "paid_for": "score" if paid_by_score else "winning",
-        "paid_games": treatment.paid_games or treatment.games,
-        "all_paid": treatment.paid_games in (0, treatment.games),
+        "paid_games": design.paid_games or treatment.paid_games or treatment.games,
+        # Neither true nor false where one draw covers all parts, which has its own paragraph.
+        "all_paid": None if design.paid_games else treatment.paid_games in (0, treatment.games),
+        "drawn_from_all_parts": design.paid_games > 0,
+        "in_parts": len(design.sequences[0]) > 1,
+        "parts": len(design.sequences[0]),
+        "all_games": sum(part.games for part in design.treatments)
+        if design.parts
+        else treatment.games,
+        "capped_wait": design.lobby_seconds > 0,
+        "lobby_minutes": f"{design.lobby_seconds / 60:.3g}",
         "paid_waiting": design.waiting_pay > 0,
-        "clock": design.turn_seconds > 0,
-        "turn_seconds": design.turn_seconds,
+        "clock": treatment.turn_seconds > 0,
+        "turn_seconds": treatment.turn_seconds,
         "max_timeouts": design.max_timeouts,
         "quiz_tries": design.quiz_tries,
         "computer": treatment.computer,

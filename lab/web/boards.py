@@ -6,15 +6,22 @@ from pathlib import Path
 from starlette.routing import Mount, Router
 from starlette.staticfiles import StaticFiles
 
-from design.games import GameSettings, games
+from design.games import GameSettings, games, type_of
 from design.games.base import GAMES_APP
+from design.games.missing import MissingGame
 
 BOARDS_PATH = "/jrg/boards/"
 
 
-def board_folder(game: GameSettings) -> str:
-    """The address of the folder with `board.js`. A game that has an app keeps its board there."""
-    return f"{BOARDS_PATH}{game.name}" if game.app == GAMES_APP else f"/static/{game.app}"
+def board_addresses(game: GameSettings) -> tuple[str, str]:
+    """Of `board.js`, and of `board.css` if there is one. A game with an app keeps them there."""
+    if game.app != GAMES_APP:
+        return f"/static/{game.app}/board.js", f"/static/{game.app}/board.css"
+    folder = BOARDS_PATH + game.name
+    styled = (
+        not isinstance(game, MissingGame) and (type_of(game).folder / "static/board.css").exists()
+    )
+    return f"{folder}/board.js", f"{folder}/board.css" if styled else ""
 
 
 @cache

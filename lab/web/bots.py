@@ -6,11 +6,13 @@ from typing import Any
 
 from otree.api import Bot, Submission
 
-from lab.live import lobby, match
+from lab.live import admission, lobby, match
 from lab.live.session import LiveSession
+from lab.quiz import right_answers
 from lab.record.subject import Stage, Subject
 from lab.web.otree_internals import is_on
-from lab.web.pages import LivePage, visiting
+from lab.web.pages import visiting
+from lab.web.part_pages import LivePage
 
 _LONGEST_PLAY = 100_000
 
@@ -31,13 +33,13 @@ def game_bot(page: type[LivePage]) -> type[Any]:
 def play_on(player: Any) -> None:
     """Plays for everyone who is at the bot's stage, until the bot is past it."""
     with visiting(player) as (live, bot):
-        stages = (Stage.PRACTICE,) if bot.stage == Stage.PRACTICE else (Stage.LOBBY, Stage.GAMES)
+        practising = bot.stage == Stage.PRACTICE and bot.part == 1
         chance = Random(bot.code)
         for _ in range(_LONGEST_PLAY):
-            if bot.stage not in stages:
+            if not _is_playing(bot, practising):
                 return
-            peers = [bot] if bot.stage == Stage.PRACTICE else live.state.subjects.values()
-            for subject in [peer for peer in peers if peer.stage in stages]:
+            peers = [bot] if practising else live.state.subjects.values()
+            for subject in [peer for peer in peers if _is_playing(peer, practising)]:
                 _act(live, subject, chance)
             # Bots need no pause to follow a computer's dice.
             live.clock.now += live.design.computer_seconds
@@ -47,10 +49,19 @@ def play_on(player: Any) -> None:
         raise AssertionError("The bots' games did not end.")
 
 
+def _is_playing(subject: Subject, practising: bool) -> bool:
+    if practising:
+        return subject.stage == Stage.PRACTICE
+    return subject.stage == Stage.LOBBY or (bool(subject.group) and subject.stage != Stage.ENDED)
+
+
 def _act(live: LiveSession, subject: Subject, chance: Random) -> None:
     live.hear(subject)
     game = subject.game
-    if subject.between_games:
+    if subject.stage == Stage.QUIZ:
+        answers = right_answers(live.state.texts_for(subject)["quiz"])
+        admission.answer_quiz(live, subject, answers | {"tries": "0"})
+    elif subject.between_games:
         match.ready(live, subject, subject.games_begun)
     elif game and (seat := game.seats.index(subject.code)) in game.awaited:
         seen = game.rules.seen_by(game.state, seat)

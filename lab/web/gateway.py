@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from lab.live.limits import LARGEST_REQUEST
 from lab.record.store import StoreError
 from lab.web import notices
+from lab.web.app_clock import attend_to_apps
 from lab.web.boards import BOARDS_PATH, board_files
 from lab.web.runtime import hall
 from lab.web.sockets import switchboard
@@ -28,11 +29,13 @@ class Gateway:
         elif scope["type"] == "http":
             await self._request(scope, receive, send)
         elif scope["type"] == "lifespan":
-            clock = asyncio.create_task(switchboard().keep_time())
+            jobs = (switchboard().keep_time(), attend_to_apps(scope["app"]))
+            clocks = [asyncio.create_task(job) for job in jobs]
             try:
                 await self.app(scope, receive, send)
             finally:
-                clock.cancel()
+                for clock in clocks:
+                    clock.cancel()
                 hall().computers.close()
         else:
             await self.app(scope, receive, send)

@@ -41,7 +41,7 @@ def room(wait_socket: str | None, context: Mapping[str, Any]) -> Response:
 
 
 def _page(template: str, status: int, **context: Any) -> Response:
-    response: Response = render(template, context)
+    response: Response = render(template, {"page_name": "Notice", **context})
     response.status_code = status
     response.headers["Cache-Control"] = "no-store"
     return response

@@ -7,6 +7,7 @@ import asyncio
 import secrets
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from decimal import Decimal
 from functools import partialmethod
 from html import escape
 from pathlib import Path
@@ -44,6 +45,8 @@ room_link_hash = otree.common.make_hash
 class GuardedPage(Page):
     """A page that is left only when `submit` says so, whatever is posted or forced."""
 
+    template_name: str | None = None
+
     @classmethod
     def submit(cls, player: Any, form: Mapping[str, str]) -> bool:
         return True
@@ -52,6 +55,11 @@ class GuardedPage(Page):
     def intercept(cls, player: Any) -> Response | None:
         """A response to send in place of the page."""
         return None
+
+    def render_page(self, context: dict[str, Any]) -> Response:
+        self.template_name = context.get("template_name") or self.template_name
+        response: Response = super().render_page(context)
+        return response
 
     def get(self) -> Response:
         response: Response = self.intercept(self.player) or super().get()
@@ -166,13 +174,15 @@ def _refuse_sessions_plainly() -> None:
         form.send_response_to_browser = partialmethod(send, reply=form.send_response_to_browser)
 
 
-def show_payments(update: Callable[[Any], Callable[[Any], str]]) -> None:
-    """`update` brings a session's payoffs up to date, and returns how to write an amount."""
+def show_payments(
+    update: Callable[[Any], tuple[Mapping[str, Decimal], Callable[[Decimal], str]]],
+) -> None:
+    """`update` gives what each of a session's participants earned, and how to write an amount."""
 
     def vars_for_template(view: Any) -> dict[str, Any]:
-        written = update(view.session)
+        earned, written = update(view.session)
         people = view.session.get_participants()
-        total = sum(person.payoff for person in people)
+        total = sum(earned.values(), Decimal())
         came = sum(person.visited for person in people)
         rows = [
             SimpleNamespace(
@@ -180,8 +190,12 @@ def show_payments(update: Callable[[Any], Callable[[Any], str]]) -> None:
                 label=escape(person.label or ""),
                 status=person.status,
                 current_page_=person.current_page_,
-                payoff_in_real_world_currency=lambda p=person: written(p.payoff),
-                payoff_plus_participation_fee=lambda p=person: written(p.payoff),
+                payoff_in_real_world_currency=lambda p=person: written(
+                    earned.get(p.code, Decimal())
+                ),
+                payoff_plus_participation_fee=lambda p=person: written(
+                    earned.get(p.code, Decimal())
+                ),
             )
             for person in people
         ]

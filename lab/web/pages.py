@@ -10,9 +10,9 @@ from lab import platforms
 from lab.live.session import LiveSession
 from lab.record.subject import Stage, Subject
 from lab.texts import to_html
-from lab.web import entry, notices
+from lab.web import entry, notices, own_apps
 from lab.web import otree_internals as otree
-from lab.web.escaping import escaped, json_attribute
+from lab.web.escaping import escaped
 from lab.web.runtime import hall
 
 
@@ -49,23 +49,30 @@ class SubjectPage(otree.GuardedPage):
             return cls.is_due(live, subject)
 
     @classmethod
+    def shown_as(cls, live: LiveSession, subject: Subject) -> "type[SubjectPage]":
+        """The page whose template, `show` and `take` apply to this person now."""
+        return cls
+
+    @classmethod
     def vars_for_template(cls, player: Any) -> dict[str, Any]:
         with visiting(player) as (live, subject):
-            texts = live.state.texts_for(subject)
+            page, texts = cls.shown_as(live, subject), live.state.texts_for(subject)
             words = {name: section for name, section in texts.items() if name != "quiz"}
             shared = {"t": escaped(words), "instructions": to_html(texts["instructions"])}
-            return shared | cls.show(live, subject)
+            naming = {"page_name": page.__name__, "template_name": page.template_name}
+            return shared | naming | page.show(live, subject)
 
     @classmethod
     def submit(cls, player: Any, form: Mapping[str, str]) -> bool:
         with visiting(player) as (live, subject):
-            cls.take(live, subject, form)
+            cls.shown_as(live, subject).take(live, subject, form)
             return not cls.is_due(live, subject)
 
     @classmethod
     def intercept(cls, player: Any) -> Response | None:
         """Admits a person who came by one of oTree's own links."""
         participant = player.participant
+        own_apps.record_results(participant)
         code, label = participant.code, participant.label or ""
         live = hall().session(player.session.code)
         with hall().stored():
@@ -79,39 +86,6 @@ class SubjectPage(otree.GuardedPage):
                 return notices.notice("full", 200, live.state.texts_for(None))
             entry.admit(live, code, label, "", otree.is_bot(participant))
         return None
-
-
-class LivePage(SubjectPage):
-    """The one page of the lobby and all games. The socket does the rest."""
-
-    template_name = "lab/Live.html"
-
-    @classmethod
-    def show(cls, live: LiveSession, subject: Subject) -> dict[str, Any]:
-        texts, app = live.state.texts_for(subject), subject.treatment.game.app
-        setup = {
-            "socket": f"/jrg/play/{live.state.code}/{subject.code}",
-            "board": f"/static/{app}/board.js",
-            "stages": cls.stages,
-            "invite": entry.entry_path(live) if live.design.platform == "friends" else None,
-            "texts": {name: texts[name] for name in ("lobby", "game", "board")},
-        }
-        title = texts["game"]["practice_title" if Stage.PRACTICE in cls.stages else "title"]
-        return {"setup": json_attribute(setup), "app": app, "title": escaped(title)}
-
-
-class GamePage(LivePage):
-    """A game app's page."""
-
-    stages = (Stage.LOBBY, Stage.GAMES)
-
-    @classmethod
-    def is_due(cls, live: LiveSession, subject: Subject) -> bool:
-        return subject.stage in cls.stages and subject.treatment.game.app == cls._app()
-
-    @classmethod
-    def _app(cls) -> str:
-        return cls.__module__.partition(".")[0]
 
 
 def _belongs_elsewhere(live: LiveSession, label: str) -> str | None:

@@ -16,6 +16,6 @@ _held: list[FileLock] = []
 @cache
 def hall() -> Hall:
     if running_bots():
-        return Hall(Store("sqlite://", writer=True))
+        return Hall(Store("sqlite://", writer=True), study=Path.cwd())
     _held.append(lock_study(Path.cwd()))
-    return Hall(Store.of_study(Path.cwd(), writer=True))
+    return Hall(Store.of_study(Path.cwd(), writer=True), study=Path.cwd())

@@ -8,17 +8,23 @@ from pathlib import Path
 from typing import Any
 
 from design import Design, pay
+from design.apps import LAST_APP
 from design.outcome import Outcome
 from lab.live.session import LiveSession
 from lab.record.subject import Subject
+from lab.study.session_configs import check_otree_pay
 from lab.texts import resolve
+from lab.web import otree_apps, own_apps
 from lab.web import otree_internals as otree
 from lab.web.entry import entry_path
+from lab.web.part_pages import playing_app
 from lab.web.runtime import hall
 from solver.errors import InputError, JrgError
 
 SIMULATION_SEED = "JRG_SIMULATION_SEED"
 """Set on a private server whose subjects are all simulated. It fixes the dice."""
+APP_BOTS = "JRG_APP_BOTS"
+"""Set on such a server, it has the bots of the study's own apps fill in their forms."""
 
 
 def open_session(session: Any) -> None:
@@ -39,35 +45,44 @@ def open_session(session: Any) -> None:
         "slots": session.num_participants,
         "demo": bool(session.is_demo),
         "simulated": seed is not None,
+        "in_points": otree_apps.in_points(),
     }
     hall().create(session.code, design, about, seed and f"{seed}/{name}")
     for subsession in session.get_subsessions():
-        # Group 0 holds those not matched. Each matching group becomes the group of its number.
-        subsession.get_groups()[0].id_in_subsession = 0
+        if subsession.get_folder_name() not in design.apps.own:
+            # Group 0 holds those not matched. Each matching group becomes the group of its number.
+            subsession.get_groups()[0].id_in_subsession = 0
+    if seed is not None and design.apps.own and os.environ.get(APP_BOTS):
+        otree_apps.use_bots(session, design.apps.own)
 
 
 def settle(participant: Any, live: LiveSession, subject: Subject) -> None:
     """Copies a person's outcome, matching group and pay to oTree's tables."""
+    own_apps.record_results(participant)
     with hall().stored():
-        total, outcome, group = (
-            pay.total(subject.earnings(live.design)),
-            subject.outcome,
-            subject.group,
-        )
+        total = pay.total(subject.earnings(live.design))
+    outcome, group = subject.outcome, subject.group
     participant.status = "" if outcome == Outcome.UNFINISHED else str(outcome)
     if group:
-        player = participant.get_player(subject.treatment.game.app, 1)
+        player = participant.get_player(playing_app(live, subject), 1)
         otree.set_group(player, group.number, group.members.index(subject.code) + 1)
-    if Decimal(participant.payoff) != total:
-        participant.get_player("payout", 1).payoff = total
+    # An app that has yet to run may read or replace the participant's payoff.
+    if own_apps.is_settled(live, subject) or (live.design.apps.own and not subject.saw_earnings):
+        return
+    shortfall = total / own_apps.money_per_point(participant.session) - Decimal(participant.payoff)
+    if shortfall:
+        copy = participant.get_player(LAST_APP, 1)
+        copy.payoff = Decimal(copy.payoff) + shortfall
 
 
-def update_payments(session: Any) -> Callable[[Any], str]:
-    live = hall().session(session.code)
+def update_payments(session: Any) -> tuple[dict[str, Decimal], Callable[[Decimal], str]]:
+    """What each participant has earned, and how to write an amount."""
+    live, earned = hall().session(session.code), {}
     for participant in session.get_participants():
         if subject := live.state.subjects.get(participant.code):
             settle(participant, live, subject)
-    return lambda amount: escape(f"{live.design.currency}{Decimal(amount):.2f}")
+            earned[subject.code] = pay.total(subject.earnings(live.design))
+    return earned, lambda amount: escape(f"{live.design.currency}{amount:.2f}")
 
 
 def monitor_variables(session: Any) -> dict[str, Any]:
@@ -81,16 +96,13 @@ def monitor_variables(session: Any) -> dict[str, Any]:
 
 
 def _design(session: Any) -> Design:
-    design = Design.from_config(session.config)
-    if session.config["participation_fee"] or session.config["real_world_currency_per_point"] != 1:
-        raise InputError("Set show_up_fee and prize, in place of oTree's own pay settings.")
+    design = Design.from_config(session.config, Path.cwd())
+    check_otree_pay(session.config, design)
     if session.is_mturk:
         raise InputError('For MTurk, create an ordinary session with platform = "mturk".')
-    if design.treatments[0].game.app not in session.config["app_sequence"]:
-        raise InputError("The setting game cannot be changed. Start from that game's config.")
     if design.online and not session.is_demo and SIMULATION_SEED not in os.environ:
         _check_codes(design)
-    least = max(treatment.people_per_game for treatment in design.treatments)
+    least = max(map(design.smallest_group, design.first_treatments))
     if session.num_participants < least:
         raise InputError(
             f"A game needs {least} players, but the session has {session.num_participants}."

@@ -18,7 +18,7 @@ def test_ten_dimes_are_exactly_a_dollar():
 
 
 def test_only_drawn_games_pay():
-    drawn = pay.drawn_games(design(paid_games=3).treatments[0], Random(1))
+    drawn = pay.drawn_games(some := design(paid_games=3), some.treatments, Random(1))
     won = [pay.Line("won", Decimal(1), game) for game in range(1, 11)]
     lines = pay.earnings(design(), Outcome.COMPLETED, won, drawn)
     assert len(drawn) == 3

@@ -19,7 +19,7 @@ def test_a_group_outlasts_two_leavers_who_win_nothing():
     assert [person.outcome for person in crowd.people] == ["replaced"] * 2 + ["completed"] * 2
     assert all(pay.total(person.earnings(crowd.live.design)) == 5 for person in leavers)
     assert all(len(person.results) == 6 for person in stayers)
-    table = logs.decisions([crowd.live.state], "jrg_free_roll")
+    table = logs.decisions([crowd.live.state], "race")
     rows = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
     for person in leavers:
         marks = [(r["actor"], r["stand_in"]) for r in rows if r["participant"] == person.code]

@@ -75,30 +75,29 @@ def test_a_commit_whose_answer_was_lost_is_not_stored_twice(opened):
     assert store.events("s") == EVENTS
 
 
+CREATED = Event("s", 0, 1.5, "created", {})
+
+
 def test_a_migration_runs_once_and_an_older_release_then_refuses_the_record(opened, monkeypatch):
-    opened().append(EVENTS)
-    runs = []
+    opened().append([CREATED])
     with monkeypatch.context() as newer:
-        newer.setattr(record, "MIGRATIONS", [runs.append])
-        with pytest.raises(InputError, match="older format"):
-            opened(writer=False)
+        newer.setattr(
+            record, "MIGRATIONS", [*record.MIGRATIONS, lambda events: [EVENTS[len(events)]]]
+        )
+        assert opened(writer=False).events("s") == [CREATED]
         opened()
-        assert opened().events("s") == EVENTS
-    assert len(runs) == 1
-    with pytest.raises(InputError, match="format 2, from a newer jrg"):
+        assert opened().events("s") == [CREATED, EVENTS[1]]
+    with pytest.raises(InputError, match="format 3, from a newer jrg"):
         opened()
 
 
 def test_a_failed_migration_changes_nothing(opened, monkeypatch):
-    def half_done(connection):
-        connection.execute("ALTER TABLE jrg_event RENAME TO jrg_elsewhere")
-        connection.execute("SELECT no_such_column")
-
-    opened().append(EVENTS)
+    opened().append([CREATED])
+    steps = [lambda events: [EVENTS[1]], lambda events: [EVENTS[1]]]
     with monkeypatch.context() as newer, pytest.raises(StoreError):
-        newer.setattr(record, "MIGRATIONS", [half_done])
+        newer.setattr(record, "MIGRATIONS", [*record.MIGRATIONS, *steps])
         opened()
-    assert opened().events("s") == EVENTS
+    assert opened().events("s") == [CREATED]
 
 
 def test_a_newer_record_is_left_untouched(tmp_path):

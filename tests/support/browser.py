@@ -37,7 +37,8 @@ class Subject:
         return next(iter(live.evaluate_all("all => all.map(live => live.dataset.turn)")), None)
 
     def expect_page(self, name):
-        self.page.wait_for_url(f"**/{name}/*")
+        self.page.wait_for_selector(f'main[data-page="{name}"]', state="attached")
+        self.page.wait_for_load_state()
 
     def submit(self, selector="#form button"):
         with self.page.expect_navigation():

@@ -8,4 +8,5 @@ from jrg.games.bidding.settings import BiddingSettings
 
 
 def row(settings: BiddingSettings, step: Step) -> dict[str, Any]:
-    return describe(settings, step.before, step.seat, step.move)
+    # A bid is no move on the board.
+    return {"move": None} | describe(settings, step.before, step.seat, step.move)

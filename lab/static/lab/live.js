@@ -92,7 +92,7 @@ function status() {
 function render() {
   say(byId("trouble"), trouble || (view.paused && words.paused));
   if (!view || leaving) return;
-  if (!setup.stages.includes(view.stage)) {
+  if (!setup.stages.includes(view.stage) || view.part !== setup.part) {
     leaving = true;
     return byId("form").submit();
   }
@@ -122,7 +122,7 @@ function renderLobby(lobby) {
 
 function renderGame(game) {
   const heading = view.stage === "practice" ? words.practice_number : words.number;
-  say(byId("title"), fill(heading, { number: view.games_begun }));
+  say(byId("title"), setup.part_title + fill(heading, { number: view.games_begun }));
   if (board?.id !== game.id) {
     byId("board").replaceChildren();
     board = { id: game.id, render: mount(byId("board"), { texts: setup.texts.board, play, nameOf }) };

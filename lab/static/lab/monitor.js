@@ -15,7 +15,8 @@ let view = null;
 const send = connect(socket, {
   silence: 10000,
   onMessage(message) {
-    say(byId("trouble"), message.failure && `Play stands still. ${message.failure}`);
+    const cause = message.failure ?? message.missing_code.join(" ");
+    say(byId("trouble"), cause && `Play stands still. ${cause}`);
     if (!message.failure) render((view = message));
   },
   onLost: () => say(byId("trouble"), "No connection to the server. Trying again…"),
@@ -47,8 +48,13 @@ function gameRow({ id, players, score, awaited, seconds, fault }) {
   return el("tr", { class: seconds >= LONG_WAIT && "attention" }, cells.map((cell) => el("td", {}, cell)));
 }
 
-function where({ stage, outcome, game, idle }) {
-  if (stage === "ended" || outcome !== "unfinished") return outcome.replace("_", " ");
+function where(subject) {
+  if (subject.in_apps) return "the study's own apps";
+  if (subject.stage === "ended" || subject.outcome !== "unfinished") return subject.outcome.replace("_", " ");
+  return view.parts > 1 && subject.treatment ? `part ${subject.part}: ${activity(subject)}` : activity(subject);
+}
+
+function activity({ stage, game, idle }) {
   if (stage !== "games") return stage === "quiz" ? "instructions and quiz" : stage;
   return idle === null ? `game ${Math.max(game, 1)}` : `not ready for game ${game + 1} (${minutes(idle)})`;
 }
@@ -75,6 +81,6 @@ function updateSubject(subject) {
     if (row.cells[place].textContent !== String(text)) row.cells[place].textContent = text;
   });
   row.classList.toggle("attention", subject.connected === false || subject.idle >= LONG_WAIT);
-  const action = subject.stage === "games" ? "Replace with a computer" : "Send to payment";
+  const action = subject.matched && !subject.in_apps ? "Replace with a computer" : "Send to payment";
   say(row.querySelector("button"), subject.removable && action);
 }

@@ -1,54 +1,60 @@
 """How every game behaves in the live match, from its first page to its audited log."""
 
 import json
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-
-import pytest
+from tempfile import TemporaryDirectory
+from typing import Any
 
 from analysis import read_log
-from design import pay
+from design import Design, Treatment, pay
+from design.games import type_of
+from design.games.base import GAMES_APP
 from design.outcome import Outcome
+from lab.contract.sitting import Sitting
 from lab.live import admission, monitor
 from lab.quiz import right_answers
 from lab.record.subject import Stage
 from lab.study.export import export
 from solver.rules import CHANCE, FORFEIT
-from tests.contract.sitting import Sitting
+
+Sit = Callable[..., Sitting]
+"""Starts a session of the game, with just enough people for one table, and these settings."""
+
+_ENOUGH_GAMES = 6
+"""A game may be over after one move."""
+_MOVES_COMPARED = 60
 
 
-@pytest.fixture
-def sit(treatment, apps):
-    sittings = []
+def run(check: Callable[[Sit], None], treatment: Treatment, study: Path | None) -> None:
+    sittings: list[Sitting] = []
 
-    def start(**settings):
-        sittings.append(Sitting(treatment.game, **settings))
+    def sit(**settings: Any) -> Sitting:
+        plain = {"games": 1, "onboarding": False, "computer": "random", "computer_seconds": 0}
+        design = Design.from_config(treatment.game.for_config() | plain | settings, study)
+        sittings.append(Sitting(design, design.block_size, study))
+        for _ in range(design.block_size):
+            sittings[-1].arrive()
         return sittings[-1]
 
-    yield start
-    for sitting in sittings:
-        sitting.hall.close()
+    try:
+        check(sit)
+    finally:
+        for sitting in sittings:
+            sitting.hall.close()
 
 
-def moves(game):
-    return [(step.seat, step.move, step.faces) for step in game.steps]
+def the_game_has_a_board_and_instructions(sit: Sit) -> None:
+    sitting = sit()
+    game = sitting.treatment.game
+    if game.app == GAMES_APP:
+        assert (type_of(game).folder / "static" / "board.js").exists()
+        assert (type_of(game).folder / "texts.toml").exists()
+    assert sitting.live.state.texts_for(None)["instructions"]
 
 
-def check_log(sitting, folder):
-    """The analysis accepts the export, and finds in it each move with its actor."""
-    export([sitting.live.state], folder)
-    games = sitting.live.state.games.values()
-    played = [step.actor for game in games for step in game.steps if step.seat != CHANCE]
-    assert sorted(read_log(folder)["actor"]) == sorted(played)
-
-
-def test_the_app_has_a_board_for_the_browser(treatment, apps, sit):
-    app = treatment.game.app
-    static = Path(apps[app].__file__).parent / "static" / app
-    assert {"board.js", "board.css"} <= {file.name for file in static.iterdir()}
-    assert "board" in sit().live.state.texts_for(None)
-
-
-def test_people_go_from_consent_through_practice_to_their_pay(sit, tmp_path):
+def people_go_from_consent_through_practice_to_their_pay(sit: Sit) -> None:
     sitting = sit(onboarding=True, games=2, show_up_fee=3)
     for person in sitting.people:
         admission.consent(sitting.live, person, agreed=True)
@@ -67,14 +73,14 @@ def test_people_go_from_consent_through_practice_to_their_pay(sit, tmp_path):
         ]
         assert person.outcome == Outcome.COMPLETED
         assert pay.total(person.earnings(sitting.live.design)) == 3 + pay.total(due)
-    check_log(sitting, tmp_path)
+    _check_log(sitting)
 
 
-def test_every_page_and_the_monitor_can_show_the_game_as_it_goes(sit):
+def every_page_and_the_monitor_can_show_the_game_as_it_goes(sit: Sit) -> None:
     sitting = sit()
-    shown = []
+    shown: list[dict[str, Any]] = []
 
-    def look():
+    def look() -> None:
         # A view holds the whole history, so a long game is sampled after its opening.
         if sitting.awaited and (steps := len(sitting.game.steps)) > 40 and steps % 23:
             return
@@ -93,14 +99,19 @@ def test_every_page_and_the_monitor_can_show_the_game_as_it_goes(sit):
     assert len(shown[-1]["steps"]) == len(sitting.game.steps)
 
 
-def test_only_a_legal_move_in_turn_is_taken_and_only_once(sit):
-    sitting = sit()
+def only_a_legal_move_in_turn_is_taken_and_only_once(sit: Sit) -> None:
+    sitting = sit(games=_ENOUGH_GAMES)
     for made in range(4):
         sitting.play_moves(made)
         mover = sitting.awaited[0]
         game, count, move = message = sitting.message(mover)
-        refused = [("another game", count, move), (game, count - 1, move), (game, count + 1, move)]
-        refused += [(game, count, other) for other in (FORFEIT, "nonsense", None, 1, [move], {})]
+        refused: list[tuple[Any, ...]] = [
+            ("another game", count, move),
+            (game, count - 1, move),
+            (game, count + 1, move),
+        ]
+        no_moves: list[Any] = [FORFEIT, "nonsense", None, 1, [move], {}]
+        refused += [(game, count, other) for other in no_moves]
         assert not any(sitting.send(mover, *wrong) for wrong in refused)
         for other in set(sitting.people) - set(sitting.awaited):
             assert not sitting.send(other, game, sitting.view(other)["game"]["count"], move)
@@ -108,39 +119,37 @@ def test_only_a_legal_move_in_turn_is_taken_and_only_once(sit):
         assert not sitting.send(mover, *message)
 
 
-def test_a_pause_stops_moves_and_the_clock(sit):
-    sitting = sit(turn_seconds=5)
+def a_pause_stops_moves_and_the_clock(sit: Sit) -> None:
+    sitting = sit(games=_ENOUGH_GAMES, turn_seconds=5)
     sitting.play_moves(2)
-    mover, before = sitting.awaited[0], moves(sitting.game)
+    mover, before = sitting.awaited[0], _moves(sitting)
     monitor.command(sitting.live, {"type": "pause"})
     sitting.wait(10)
     assert not sitting.send(mover, *sitting.message(mover))
     monitor.command(sitting.live, {"type": "resume"})
     sitting.wait(4)
-    assert moves(sitting.game) == before
+    assert _moves(sitting) == before
     sitting.wait(1)
     assert mover.timeouts == 1
 
 
-def test_a_restart_changes_no_page_and_no_die(sit):
-    steady, restarted = sit(), sit()
+def a_restart_changes_no_page_and_no_die(sit: Sit) -> None:
+    steady, restarted = sit(games=_ENOUGH_GAMES), sit(games=_ENOUGH_GAMES)
     for made in (1, 2, 3, 4):
         restarted.play_moves(made)
         before = restarted.views()
         restarted.restart()
         assert restarted.views() == before
-    steady.play()
-    restarted.play()
-    assert moves(restarted.game) == moves(steady.game)
+    for sitting in (steady, restarted):
+        sitting.play_moves(_MOVES_COMPARED)
+    assert _moves(restarted) == _moves(steady)
 
 
-def test_a_move_shows_at_once_unless_others_have_yet_to_make_theirs(sit):
+def a_move_shows_at_once_unless_others_have_yet_to_make_theirs(sit: Sit) -> None:
     """Two sessions differ in one move. A rival can tell them apart only if it is public."""
     twins, views = (sit(), sit()), []
     for choice, sitting in enumerate(twins):
-        sitting.play(
-            until=lambda s=sitting: s.awaited and len(s.view(s.awaited[0])["game"]["legal"]) > 1
-        )
+        sitting.play(until=partial(_has_a_choice, sitting))
         mover, *sealed_from = sitting.awaited
         game = sitting.view(mover)["game"]
         assert sitting.send(mover, game["id"], game["count"], game["legal"][-choice])
@@ -149,8 +158,8 @@ def test_a_move_shows_at_once_unless_others_have_yet_to_make_theirs(sit):
     assert unaware == {person.code for person in sealed_from}
 
 
-def test_the_clock_forfeits_and_then_a_computer_stands_in(sit, tmp_path):
-    sitting = sit(games=2, turn_seconds=2, max_timeouts=2)
+def the_clock_forfeits_and_then_a_computer_stands_in(sit: Sit) -> None:
+    sitting = sit(games=3, turn_seconds=2, max_timeouts=2)
     sitting.play_moves(0)
     gone, *others = sitting.people
     sitting.play(until=lambda: gone.replaced, absent=[gone])
@@ -165,10 +174,10 @@ def test_the_clock_forfeits_and_then_a_computer_stands_in(sit, tmp_path):
     assert set(actors[2:]) <= {"computer"}
     assert [other.outcome for other in others] == [Outcome.COMPLETED] * len(others)
     assert gone.earnings(sitting.live.design)[-1].reason == "replaced"
-    check_log(sitting, tmp_path)
+    _check_log(sitting)
 
 
-def test_a_computer_rival_is_disclosed_and_plays_its_seats(sit, tmp_path):
+def a_computer_rival_is_disclosed_and_plays_its_seats(sit: Sit) -> None:
     sitting = sit(opponent="computer")
     (person,) = sitting.people
     sitting.play_moves(0)
@@ -181,4 +190,35 @@ def test_a_computer_rival_is_disclosed_and_plays_its_seats(sit, tmp_path):
     for step in sitting.game.steps:
         assert step.actor == {own: "simulated", CHANCE: "chance"}.get(step.seat, "computer")
     assert person.outcome == Outcome.COMPLETED
-    check_log(sitting, tmp_path)
+    _check_log(sitting)
+
+
+CHECKS = (
+    the_game_has_a_board_and_instructions,
+    people_go_from_consent_through_practice_to_their_pay,
+    every_page_and_the_monitor_can_show_the_game_as_it_goes,
+    only_a_legal_move_in_turn_is_taken_and_only_once,
+    a_pause_stops_moves_and_the_clock,
+    a_restart_changes_no_page_and_no_die,
+    a_move_shows_at_once_unless_others_have_yet_to_make_theirs,
+    the_clock_forfeits_and_then_a_computer_stands_in,
+    a_computer_rival_is_disclosed_and_plays_its_seats,
+)
+
+
+def _has_a_choice(sitting: Sitting) -> bool:
+    return bool(sitting.awaited) and len(sitting.view(sitting.awaited[0])["game"]["legal"]) > 1
+
+
+def _moves(sitting: Sitting) -> list[tuple[int, str, tuple[int, ...]]]:
+    games = sitting.live.state.games.values()
+    return [(step.seat, step.move, step.faces) for game in games for step in game.steps]
+
+
+def _check_log(sitting: Sitting) -> None:
+    """The analysis accepts the export, and finds in it each move with its actor."""
+    games = sitting.live.state.games.values()
+    played = [step.actor for game in games for step in game.steps if step.seat != CHANCE]
+    with TemporaryDirectory() as folder:
+        export([sitting.live.state], Path(folder))
+        assert sorted(read_log(folder, study=sitting.hall.study)["actor"]) == sorted(played)

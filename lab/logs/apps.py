@@ -1,0 +1,47 @@
+"""What people did in a study's own oTree apps: a table for each, and values for each person."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+from design.codebook import PARTICIPANT, SESSION, Codebook, Column
+from lab.logs.tables import ExportTable
+from lab.record.session import Session
+from lab.record.subject import Subject
+
+_KEYS = (SESSION, PARTICIPANT, Column("round", "whole", "The app's round, from 1.", required=True))
+_NOT_COVARIATES = ("payoff", "group", "id_in_group")
+
+
+def app_table(sessions: Sequence[Session], app: str) -> ExportTable:
+    """A row for each round of each person who reached the app."""
+    keys = [column.name for column in _KEYS]
+    rows = [
+        dict(zip(keys, (session.code, subject.code, number), strict=True))
+        | {f"player_{name}" if name in keys else name: value for name, value in fields.items()}
+        for session in sessions
+        for subject in session.subjects.values()
+        if app in subject.apps
+        for number, fields in sorted(subject.apps[app].rounds.items())
+    ]
+    title = f"Rounds of the study's own app {app}, with the fields that it defines"
+    columns = list(dict.fromkeys([*keys, *(name for row in rows for name in row)]))
+    return ExportTable.of(Codebook(f"{app}.csv", title, _KEYS), columns, rows)
+
+
+def covariates(subject: Subject) -> dict[str, Any]:
+    """Each app's earnings and fields, and the single values that apps stored on the participant.
+
+    Over several rounds, a number is the mean of those filled in, and a text is the last one.
+    """
+    values: dict[str, Any] = {}
+    for app, result in subject.apps.items():
+        rounds = [fields for _, fields in sorted(result.rounds.items())]
+        for name in dict.fromkeys(name for fields in rounds for name in fields):
+            given = [fields[name] for fields in rounds if fields.get(name) is not None]
+            if name not in _NOT_COVARIATES:
+                numbers = len(given) > 1 and all(isinstance(v, int | float) for v in given)
+                values[f"{app}_{name}"] = fmean(given) if numbers else given[-1] if given else None
+        values[f"{app}_earnings"] = result.line.amount
+    stored = subject.participant_fields.items()
+    return values | {name: value for name, value in stored if isinstance(value, int | float | str)}

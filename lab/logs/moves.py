@@ -1,0 +1,69 @@
+"""A game's log: the columns that all games share, and the game's own."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from design.codebook import Codebook
+from design.games import Step, games, log_of, type_of
+from design.games.missing import MissingGame
+from lab.logs.tables import ExportTable, cluster_of, iso_time
+from lab.record.game import Game
+from lab.record.session import Session
+from solver.rules import CHANCE
+
+
+def decisions(sessions: Sequence[Session], name: str, app: str | None = None) -> ExportTable:
+    """The moves of one game, or of one of its apps, a game at a time in the order of play."""
+    played = [
+        (session, game)
+        for session in sessions
+        for game in session.games.values()
+        if game.settings.name == name and app in (None, game.settings.app)
+    ]
+    rivals = max((len(game.seats) - 1 for _, game in played), default=1)
+    rows = (_row(session, game, step) for session, game in played for step in _players_steps(game))
+    codebook = _codebook(sessions, name)
+    return ExportTable.of(codebook, codebook.header(rivals), rows)
+
+
+def _codebook(sessions: Sequence[Session], name: str) -> Codebook:
+    """Without the game's code, its log still has the moves and the dice."""
+    for settings in (arm.game for session in sessions for arm in session.design.treatments):
+        if settings.name == name and not isinstance(settings, MissingGame):
+            return type_of(settings).codebook
+    return games()[name].codebook if name in games() else log_of(name)
+
+
+def _players_steps(game: Game) -> list[Step]:
+    """Each takes in the moves of chance that follow it, such as the dice that a plan throws."""
+    steps: list[Step] = []
+    for step in game.steps:
+        if step.seat != CHANCE:
+            steps.append(step)
+        elif steps:
+            steps[-1] = steps[-1]._replace(faces=steps[-1].faces + step.faces, after=step.after)
+    return steps
+
+
+def _row(session: Session, game: Game, step: Step) -> dict[str, Any]:
+    member = session.subjects[next(filter(None, game.seats))]
+    person = game.seats[step.seat]
+    replayed = step.after is not None
+    return {
+        "session": session.code,
+        "treatment": game.treatment.label,
+        "cluster": cluster_of(session, member) or f"{session.code}-{member.code}",
+        "participant": person or f"computer-{session.code}-{game.id}-{step.seat + 1}",
+        "game": game.id,
+        "game_number": game.number,
+        "part": game.part,
+        "seat": step.seat + 1,
+        "move": step.move,
+        "faces": " ".join(map(str, step.faces)),
+        "actor": step.actor,
+        "stand_in": int(step.actor == "computer" and person is not None),
+        "practice": int(game.practice),
+        "time": iso_time(step.time),
+        "seconds": step.seconds,
+        **(type_of(game.settings).row(game.settings, step) if replayed else {}),
+    }
