@@ -47,6 +47,8 @@ class Design(Settings):
     order: Literal["fixed", "random", "counterbalanced"] = "fixed"
     paid_games: Whole = Field(default=0, ge=0)
     """How many games are drawn for pay from all parts together; 0 leaves it to each part."""
+    common_dice: bool = False
+    """Whether the nth matching group of each treatment gets the same dice."""
     primary_contrast: tuple[str, ...] = ()
     app_sequence: tuple[str, ...]
     platform: Literal["lab", "prolific", "mturk", "generic", "friends"] = "lab"

@@ -1,10 +1,12 @@
 """What a design needs from the settings of any game."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from random import Random
 from typing import Any, ClassVar, NamedTuple, Self
 
 from design.fields import Settings
+from design.games.step import Step
 from solver.errors import unknown
 from solver.rules import Player, Rules
 
@@ -103,6 +105,23 @@ class GameSettings(Settings):
     def points_paid(self, state: Any, seat: int) -> int | None:
         """The points that a finished game pays for, or None where it pays for winning."""
         return None
+
+    def idle_settings(self) -> dict[str, str]:
+        """The settings that do nothing beside the others, each with the reason."""
+        return {}
+
+    @property
+    def paces_chance(self) -> bool:
+        """Whether moves of chance come at a computer's pace, so that people can follow them."""
+        return False
+
+    def forgone(self, state: Any, move: str) -> str | None:
+        """Another move, whose dice are shown after this one, in the step's `forgone`."""
+        return None
+
+    def place_of_dice(self, state: Any, steps: Sequence[Step]) -> tuple[str, int]:
+        """With common dice: a name for this turn that matched games share, and its dice so far."""
+        return str(sum(bool(step.faces) for step in steps)), 0
 
     def for_config(self) -> dict[str, Any]:
         return {"game": self.name, **self.model_dump(mode="json")}

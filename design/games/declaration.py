@@ -4,40 +4,12 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from design import codebook as shared
 from design.codebook import Codebook, Column
 from design.games.base import GameSettings
-
-
-class Step(NamedTuple):
-    """One move of a game.
-
-    Parameters
-    ----------
-    seat
-        Who moved, from 0, or `CHANCE`.
-    move, faces
-        The move's text, and the dice that it threw.
-    actor
-        human, simulated, computer, timeout or chance.
-    time
-        When it was made, in seconds since 1970.
-    seconds
-        How long a person took, where that is known.
-    before, after
-        The game's states.
-    """
-
-    seat: int
-    move: str
-    faces: tuple[int, ...]
-    actor: str
-    time: float
-    seconds: float | None
-    before: Any
-    after: Any
+from design.games.step import Step
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +30,7 @@ class GameType:
         The columns of the game's log. `log_of` makes one.
     row
         From the settings and a player's step, the values of the game's own columns. The step
-        includes the moves of chance that followed it.
+        includes the moves of chance that followed it. None leaves the step out of the log.
     analysis
         The name of a module that defines `ANALYSIS`. Without one, the game gets the basic report.
     piloted
@@ -70,7 +42,7 @@ class GameType:
     settings: type[GameSettings]
     board: Callable[[Any, Any, int, Sequence[Step]], Mapping[str, Any]]
     codebook: Codebook
-    row: Callable[[Any, Step], Mapping[str, Any]] = lambda settings, step: {}
+    row: Callable[[Any, Step], Mapping[str, Any] | None] = lambda settings, step: {}
     analysis: str | None = None
     piloted: tuple[str, ...] = ()
     rank: int = 100

@@ -12,6 +12,7 @@ from design import Design, Treatment, pay
 from design.games import type_of
 from design.games.base import GAMES_APP
 from design.outcome import Outcome
+from lab import logs
 from lab.contract.sitting import Sitting
 from lab.live import admission, monitor
 from lab.quiz import right_answers
@@ -217,8 +218,10 @@ def _moves(sitting: Sitting) -> list[tuple[int, str, tuple[int, ...]]]:
 
 def _check_log(sitting: Sitting) -> None:
     """The analysis accepts the export, and finds in it each move with its actor."""
+    table = logs.decisions([sitting.live.state], sitting.treatment.game.name)
+    played = [row[table.columns.index("actor")] for row in table.rows]
     games = sitting.live.state.games.values()
-    played = [step.actor for game in games for step in game.steps if step.seat != CHANCE]
+    assert set(played) == {s.actor for game in games for s in game.steps if s.seat != CHANCE}
     with TemporaryDirectory() as folder:
         export([sitting.live.state], Path(folder))
         assert sorted(read_log(folder, study=sitting.hall.study)["actor"]) == sorted(played)

@@ -3,11 +3,11 @@
 import logging
 
 from design.outcome import Outcome
-from lab.live import stages
+from lab.live import dice, stages
 from lab.live.session import LiveSession
-from lab.record.game import Game, roll_dice
+from lab.record.game import Game
 from lab.record.subject import Stage, Subject
-from solver.rules import CHANCE, FORFEIT, faces_of
+from solver.rules import CHANCE, FORFEIT
 
 logger = logging.getLogger("jrg")
 
@@ -93,6 +93,8 @@ def _attend(live: LiveSession, game: Game) -> None:
 
 def _move_for(live: LiveSession, game: Game, seat: int) -> bool:
     if seat == CHANCE:
+        if game.settings.paces_chance and _too_soon(live, game):
+            return False
         _play(live, game, seat, game.rules.legal_moves(game.state, seat)[0], "chance")
         return True
     subject = live.state.subjects.get(game.seats[seat] or "")
@@ -106,10 +108,14 @@ def _move_for(live: LiveSession, game: Game, seat: int) -> bool:
     return True
 
 
-def _computer_move(live: LiveSession, game: Game, seat: int) -> bool:
-    # The pause lets people follow the computer's dice.
+def _too_soon(live: LiveSession, game: Game) -> bool:
+    """A pause lets people follow the dice that nobody at the table throws."""
     watched = bool(live.state.people_in(game))
-    if watched and live.awaited_for(game) < live.design.computer_seconds:
+    return watched and live.awaited_for(game) < live.design.computer_seconds
+
+
+def _computer_move(live: LiveSession, game: Game, seat: int) -> bool:
+    if _too_soon(live, game):
         return False
     strategy = "random" if game.practice else game.treatment.computer
     chance = live.chance(f"computer/{game.id}/{seat}/{game.moves_by_seat[seat]}")
@@ -133,11 +139,10 @@ def _play(
     live: LiveSession, game: Game, seat: int, move: str, actor: str, seconds: float | None = None
 ) -> None:
     last_awaited = len(game.awaited) == 1
-    dice, die = game.rules.dice_needed(game.state, move), faces_of(game.rules, game.state, move)
-    faces = roll_dice(live.state.seed, game.id, len(game.steps), dice, die)
-    live.record(
-        "moved", game=game.id, seat=seat, move=move, faces=faces, actor=actor, seconds=seconds
-    )
+    made = {"seat": seat, "move": move, "faces": dice.throw(live, game, move), "actor": actor}
+    if other := game.settings.forgone(game.state, move):
+        made["forgone"] = dice.throw(live, game, other)
+    live.record("moved", game=game.id, **made, seconds=seconds)
     if game.over:
         if not game.practice:
             live.record("earned", game=game.id, lines=live.state.worth_of(game))

@@ -23,7 +23,7 @@ def decisions(sessions: Sequence[Session], name: str, app: str | None = None) ->
     rivals = max((len(game.seats) - 1 for _, game in played), default=1)
     rows = (_row(session, game, step) for session, game in played for step in _players_steps(game))
     codebook = _codebook(sessions, name)
-    return ExportTable.of(codebook, codebook.header(rivals), rows)
+    return ExportTable.of(codebook, codebook.header(rivals), filter(None, rows))
 
 
 def _codebook(sessions: Sequence[Session], name: str) -> Codebook:
@@ -45,10 +45,12 @@ def _players_steps(game: Game) -> list[Step]:
     return steps
 
 
-def _row(session: Session, game: Game, step: Step) -> dict[str, Any]:
+def _row(session: Session, game: Game, step: Step) -> dict[str, Any] | None:
     member = session.subjects[next(filter(None, game.seats))]
     person = game.seats[step.seat]
-    replayed = step.after is not None
+    own = {} if step.after is None else type_of(game.settings).row(game.settings, step)
+    if own is None:
+        return None
     return {
         "session": session.code,
         "treatment": game.treatment.label,
@@ -65,5 +67,5 @@ def _row(session: Session, game: Game, step: Step) -> dict[str, Any]:
         "practice": int(game.practice),
         "time": iso_time(step.time),
         "seconds": step.seconds,
-        **(type_of(game.settings).row(game.settings, step) if replayed else {}),
+        **own,
     }

@@ -162,7 +162,14 @@ class Session:
             person.game, person.ready = started, False
 
     def _on_moved(
-        self, game: str, seat: int, move: str, faces: list[int], actor: str, seconds: float | None
+        self,
+        game: str,
+        seat: int,
+        move: str,
+        faces: list[int],
+        actor: str,
+        seconds: float | None,
+        forgone: Sequence[int] = (),
     ) -> None:
         played = self.games[game]
         try:
@@ -173,7 +180,8 @@ class Session:
             # A study's own rules can be edited after its games were played.
             after, name = None, played.settings.name
             played.problem = f"The rules of the game {name!r} no longer allow {game}: {error}"
-        played.add(Step(seat, move, tuple(faces), actor, self._time, seconds, played.state, after))
+        made = (seat, move, tuple(faces), actor, self._time, seconds)
+        played.add(Step(*made, played.state, after, tuple(forgone)))
         if actor == "timeout":
             self.subjects[played.seats[seat] or ""].timeouts += 1
         if played.over and not played.problem:

@@ -57,7 +57,8 @@ def test_the_version_is_the_one_that_was_studied():
 def test_every_admin_page_export_and_rest_route_refuses_a_stranger(server, played, tmp_path):
     listing = (
         "import json, pathlib; from lab.study import server, folder;"
-        "folder.make_study(pathlib.Path.cwd()); server._start_otree(pathlib.Path.cwd());"
+        "here = pathlib.Path.cwd(); folder.make_study(here);"
+        "server._start_otree(here, server._check(here));"
         "from otree.asgi import app;"
         "print(json.dumps([r.path for r in app.routes if type(r).__name__ == 'Route']))"
     )

@@ -86,6 +86,7 @@ function status() {
   if (!game) return view.stage === "practice" ? words.practice_intro : setup.texts.lobby.found;
   if (game.over) return result(game);
   if (game.legal.length) return words.your_turn;
+  if (game.awaited[0] < 0) return words.rolling;
   return fill(words.their_turn, { name: nameOf(game.awaited[0]) });
 }
 
