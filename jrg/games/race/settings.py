@@ -1,16 +1,24 @@
 """The settings of a race."""
 
+from collections.abc import Callable
 from functools import cached_property
 from random import Random
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, PlainSerializer
 
 from design.fields import Whole
 from design.games import GameSettings, Traits
+from jrg.games.race.stated_plan import StatedPlanRace, stating
+from solver.race.die import USUAL_DIE, Die, as_die, die_text
 from solver.race.rules import DEFAULT_MAX_DICE, Method, Race, RaceState
 from solver.race.strategies import check_strategy, computer_player
 from solver.rules import Player
+
+# Stored as text, which oTree's form for a new session can edit.
+DieSetting = Annotated[
+    Die, BeforeValidator(as_die), PlainSerializer(lambda die: die_text(die), when_used="json")
+]
 
 
 class RaceSettings(GameSettings):
@@ -23,18 +31,43 @@ class RaceSettings(GameSettings):
     goal: Whole = Field(default=100, ge=2, le=1000)
     max_dice: Whole = Field(default=DEFAULT_MAX_DICE, ge=1, le=100)
     practice_goal: Whole = Field(default=30, ge=2, le=1000)
+    die: DieSetting = USUAL_DIE
+    stated_plan: bool = False
+    show_next_die: bool = False
+    advice: Literal["none", "best move", "chances"] = "none"
+    advice_timing: Literal["before", "after"] = "before"
 
     @cached_property
-    def rules(self) -> Race:
-        return Race(self.players, self.goal, self.method, self.max_dice)
+    def race(self) -> Race:
+        """The game that the solver and the analysis know. A stated plan changes nothing in it."""
+        return Race(self.players, self.goal, self.method, self.max_dice, self.die)
+
+    @cached_property
+    def rules(self) -> Race | StatedPlanRace:
+        return StatedPlanRace(self.race) if self.states_plans else self.race
+
+    @property
+    def states_plans(self) -> bool:
+        return self.stated_plan and not self.race.turns.lottery
+
+    @property
+    def shows_next_die(self) -> bool:
+        return self.show_next_die and not self.race.turns.lottery
 
     @property
     def label(self) -> str:
-        return f"{self.method}, {self.players} players to {self.goal}"
+        differences = {
+            f"die {die_text(self.die, ' ')}": self.die != USUAL_DIE,
+            "stated plan": self.states_plans,
+            "next die shown": self.shows_next_die,
+            f"{self.advice} shown {self.advice_timing}": self.advice != "none",
+        }
+        named = [name for name, applies in differences.items() if applies]
+        return ", ".join([self.method, f"{self.players} players to {self.goal}", *named])
 
     @property
     def app(self) -> str:
-        return "jrg_commit" if self.method == "commit" else "jrg_free_roll"
+        return "jrg_commit" if self.race.turns.lottery else "jrg_free_roll"
 
     def score_line(self, state: RaceState) -> str:
         at_stake = f" (+{state.turn_total})" if state.turn_total else ""
@@ -51,10 +84,10 @@ class RaceSettings(GameSettings):
         }
 
     def check_computer(self, strategy: str) -> None:
-        check_strategy(strategy, self.rules)
+        check_strategy(strategy, self.race)
 
     def computer(self, strategy: str) -> Player[RaceState]:
-        return computer_player(strategy, self.rules)
+        return self._player(lambda race: computer_player(strategy, race))
 
     def simulated_subject(self, traits: Traits, computer: str, chance: Random) -> Player[RaceState]:
         from analysis.simulation import Population
@@ -62,7 +95,14 @@ class RaceSettings(GameSettings):
         model = traits.model or "threshold"
         bias = traits.shortfall if model in ("threshold", "logit") else 0
         population = Population(model, bias, traits.noise, lapses=traits.lapses or 0)
-        return population.draw(self.rules, chance)
+        # One seed, so that the same person states the plan and then rolls.
+        seed = chance.getrandbits(64)
+        return self._player(lambda race: population.draw(race, Random(seed)))
 
     def for_practice(self) -> Self:
         return type(self)(**{**self.model_dump(), "goal": min(self.goal, self.practice_goal)})
+
+    def _player(self, player_of: Callable[[Race], Player[RaceState]]) -> Player[RaceState]:
+        if isinstance(self.rules, StatedPlanRace):
+            return stating(player_of(self.rules.by_plan), player_of(self.race))
+        return player_of(self.race)
