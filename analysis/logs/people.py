@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from design.codebook import PARTICIPANT, PEOPLE, SESSION, Codebook, Column
+from design.codebook import PART, PARTICIPANT, PEOPLE, SESSION, Codebook, Column
 from design.outcome import Outcome
 
 SURVEY: Final = "survey_"
@@ -52,5 +52,6 @@ QUIZ: Final = Codebook(
         Column("question", "label", "The question.", required=True),
         Column("answer", "label", "The answer given."),
         Column("correct", "flag", "1 if the answer was right.", required=True),
+        PART,
     ),
 )

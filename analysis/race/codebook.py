@@ -99,6 +99,6 @@ DECISIONS: Final = Codebook(
         Column(
             "next_face", "whole", "The face shown after a hold, which would have come.", added=True
         ),
-        Column("advice", "text", "The advice that the mover was shown."),
+        Column("advice", "text", "The advice shown: the best move, or each move with its chance."),
     ),
 )

@@ -21,7 +21,7 @@ def export(folder):
     moves = pd.concat(
         [
             play(strategy="hold at 12", groups=4, games=4, name="prolific", treatment=HOSTILE),
-            play(COMMIT, groups=4, games=4, name="prolific-c", treatment="commit"),
+            play(COMMIT, "hold at 24", groups=4, games=4, name="prolific-c", treatment="commit"),
         ],
         ignore_index=True,
     ).assign(session="q7session", time="2026-05-04T10:00:00Z", seconds=1.5, ip_address="10.1.2.3")
