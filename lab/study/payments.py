@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from analysis.logs.spreadsheet import write_csv
 from design import pay
+from design.design import is_online
 from design.outcome import Outcome
 from lab.logs.tables import iso_time
 from lab.record.session import Session
@@ -64,6 +65,15 @@ def read_ledger(study: Path) -> list[Batch]:
         ]
     except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError):
         raise InputError(f"{path} is damaged. Put it back from a backup.") from None
+
+
+def paid_ids(study: Path) -> set[str]:
+    """The platform ids that have been paid, casefolded. A damaged ledger must not stop entry."""
+    try:
+        payments = [payment for batch in read_ledger(study) for payment in batch.payments]
+    except InputError:
+        return set()
+    return {p.label.casefold() for p in payments if p.label and is_online(p.platform)}
 
 
 def due(sessions: Sequence[Session], ledger: Sequence[Batch], unfinished: bool) -> list[Payment]:
