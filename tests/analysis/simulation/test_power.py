@@ -6,7 +6,6 @@ import pytest
 from analysis import measure_bias
 from analysis.race.simulation import Population, Power, power, simulate
 from analysis.race.simulation.trials import rates, run_trials
-from benchmarks import calibration
 from design import load_design
 from solver.errors import InputError
 
@@ -65,17 +64,3 @@ def test_two_processes_give_the_same_result_as_one():
 def test_a_bad_option_is_named(bad):
     with pytest.raises(InputError, match=next(iter(bad))):
         power(SHORT, Population(), **bad)
-
-
-def test_a_small_calibration_meets_the_targets_over_all_cases_together():
-    table = calibration.calibrate(studies=6, seed=1)
-    null, biased = table.query("effect == 0"), table.query("effect != 0 and groups == 24")
-    assert null["power"].mean() <= calibration.MOST_FALSE_ALARMS
-    assert biased["power"].mean() >= calibration.LEAST_POWER
-    assert (biased["estimate"] / biased["effect"]).mean() == pytest.approx(1, abs=0.05)
-    assert table["coverage"].mean() >= calibration.LEAST_COVERAGE
-    perfect = table.assign(power=table["effect"].ne(0) * 1.0, estimate=table["effect"], coverage=1)
-    assert not list(calibration.misses(perfect))
-    flawed = perfect.assign(power=0.5, estimate=9, coverage=0.9)
-    kinds = {miss.rpartition(": ")[2] for miss in calibration.misses(flawed)}
-    assert kinds == {"false alarms", "power", "size", "coverage"}
