@@ -1,7 +1,7 @@
 """What a bias costs against rivals who play as the subjects did, and the best reply to them.
 
 The subjects' strategy is read from their choices without a model: their hold rate at each distance
-from the equilibrium's threshold, or how often they took each number of dice beside the best.
+from the equilibrium's threshold, or how often they took each option beside the best.
 Win probabilities are then exact for that strategy, and are averaged over the seats.
 """
 
@@ -12,12 +12,11 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import isotonic_regression
 
-from analysis.race.codebook import COMMIT
+from analysis.race.behaviour.positions import Ints, Positions
 from analysis.race.inference import Inference, TreatmentInference
-from analysis.race.inference.benchmark import POINTS_PER_DIE, Ints, Positions, hold_from
 from analysis.race.log import by_race, scores_of
-from solver import Race, solve
-from solver.race.dice import Floats
+from solver import Race
+from solver.race.arrays import Floats
 from solver.race.profiles import Response, best_response, wins_against
 from solver.race.strategies import Strategy
 
@@ -48,9 +47,7 @@ def _row(race: Race, choices: pd.DataFrame, found: TreatmentInference) -> dict[s
     def strategy(plan: Plan) -> Strategy:
         return lambda scores: plan(best[tuple(scores.T)], race.goal - scores[:, 0])
 
-    subjects = strategy(
-        _dice_plan(race, choices) if race.method == COMMIT else _holds(race, choices)
-    )
+    subjects = strategy(_options(race, choices) if race.turns.lottery else _holds(race, choices))
     equilibrium = _wins(race, "equilibrium", subjects)
     sized = pd.notna(found.bias.estimate)
     biased = _wins(race, strategy(_biased(race, found)), subjects) if sized else np.nan
@@ -73,7 +70,7 @@ def _best_everywhere(race: Race) -> Ints:
     shape = (race.goal,) * race.players
     scores = np.indices(shape).reshape(race.players, -1).T
     parts = np.array_split(scores, len(scores) // _BATCH + 1)
-    return np.concatenate([Positions(solve(race), part).best for part in parts]).reshape(shape)
+    return np.concatenate([Positions(race, part).best for part in parts]).reshape(shape)
 
 
 def _holds(race: Race, choices: pd.DataFrame) -> Plan:
@@ -99,18 +96,18 @@ def _rising_rate(choices: pd.DataFrame, distances: Ints) -> Floats:
     return np.asarray(np.interp(distances, rates.index.to_numpy(float), rising))
 
 
-def _dice_plan(race: Race, choices: pd.DataFrame) -> Plan:
-    """At the fewest and the most dice, a wish to go further cannot show."""
+def _options(race: Race, choices: pd.DataFrame) -> Plan:
+    """At the first and the last option, a wish to go further cannot show."""
     telling = choices[choices["interior"]] if choices["interior"].any() else choices
     return _beside_best(race, telling["distance"].value_counts(normalize=True).to_dict())
 
 
 def _beside_best(race: Race, shares: Mapping[int, float]) -> Plan:
-    """Takes each number of dice more than the best with its share, within those allowed."""
-    table = np.zeros((race.max_dice, race.max_dice))
-    rows = np.arange(race.max_dice)
+    """Takes the option so many places past the best with its share, within those allowed."""
+    rows = np.arange(len(race.turns.options))
+    table = np.zeros((len(rows), len(rows)))
     for more, share in shares.items():
-        table[rows, (rows + more).clip(0, race.max_dice - 1)] += share
+        table[rows, (rows + more).clip(0, rows[-1])] += share
     return lambda best, _: table[best - 1].clip(0, 1)
 
 
@@ -120,10 +117,10 @@ def _biased(race: Race, found: TreatmentInference) -> Plan:
     Where the equilibrium never holds, a biased threshold does, and a biased logit does not.
     """
     bias = found.bias.estimate
-    if race.method == COMMIT:
-        fewer, part = divmod(bias / POINTS_PER_DIE, 1)
+    if race.turns.lottery:
+        fewer, part = divmod(bias / race.turns.step, 1)
         return _beside_best(race, {-int(fewer): 1 - part, -int(fewer) - 1: part})
-    logit = found.comparison is not None and found.comparison.better == "logit"
+    logit = found.comparison is not None and found.comparison.logit_share > 0.5
 
     def plan(best: Ints, needed: Ints) -> Floats:
         aim = np.where(logit & (best >= needed), needed, best - bias)
@@ -138,10 +135,5 @@ def _reply_shortfall(race: Race, reply: Response, choices: pd.DataFrame) -> floa
     turns = turns.iloc[:: len(turns) // _BATCH + 1]
     if turns.empty:
         return np.nan
-    scores = scores_of(turns, race.players)
-    if race.method == COMMIT:
-        fewer = turns["best"] - (reply.dice_values(scores).argmax(axis=1) + 1)
-        return float(POINTS_PER_DIE * fewer.mean())
-    hold, roll = reply.turn_values(scores)
-    aim = hold_from(hold, roll, race.goal - scores[:, 0])
-    return float((turns["best"] - aim).mean())
+    aim = reply.best_options(scores_of(turns, race.players))
+    return float(race.turns.step * (turns["best"] - aim).mean())

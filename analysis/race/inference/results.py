@@ -1,43 +1,27 @@
 """What the inference returns. Sizes are in points, and positive where cautious."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from math import isfinite, nan
+from dataclasses import dataclass, field
+from math import nan
 from typing import Final, Literal
 
 import pandas as pd
 
-Model = Literal["threshold", "logit"]
-MODELS: Final[tuple[Model, ...]] = ("threshold", "logit")
-Basis = Literal["threshold", "logit", "both", "mixture", "redrawn", "lapses"]
+from analysis.statistics.estimate import Estimate
 
+Alone = Literal["threshold", "logit"]
+"""The two variants of the equilibrium that are also fitted alone."""
+Basis = Literal["threshold", "logit", "redrawn", "mixture", "lapses"]
 
-@dataclass(frozen=True)
-class Estimate:
-    """An estimate with its 95% interval. What the data cannot give is NaN."""
-
-    estimate: float = nan
-    low: float = nan
-    high: float = nan
-    p_value: float = nan
-    """Two-sided, against a size within the allowance of zero."""
-
-    @property
-    def sign(self) -> int:
-        """1 or -1 where the interval lies on that side of zero, else 0."""
-        return int(self.low > 0) - int(self.high < 0)
-
-    def to_json(self) -> dict[str, float | None]:
-        return {key: value if isfinite(value) else None for key, value in vars(self).items()}
+_UNKNOWN: Final = Estimate()
 
 
 @dataclass(frozen=True)
 class ModelFit:
-    """One model of one treatment's choices."""
+    """One variant of the equilibrium, fitted to all of a treatment's subjects."""
 
-    model: Model
+    model: Alone
     bias: Estimate
-    """The mean over subjects."""
     bias_spread: float
     """The standard deviation between subjects."""
     noise: float
@@ -45,7 +29,7 @@ class ModelFit:
     noise_spread: float
     """The standard deviation of its logarithm between subjects."""
     log_likelihood: float
-    """Both models have five parameters and explain the same choices."""
+    """Both variants have four parameters and explain the same choices."""
     converged: bool
 
 
@@ -53,36 +37,79 @@ class ModelFit:
 class Comparison:
     """Which kind of noise the subjects have."""
 
-    better: Model
+    better: Alone
+    """Of the two variants fitted alone."""
     log_likelihood_ratio: float
-    """Of the better model over the other."""
+    """Of the better over the other."""
     p_value: float
     """Vuong's test of equal fit, clustered by matching group."""
     logit_share: float
-    """The share of subjects whom the logit describes, were they a mixture of both kinds."""
+    """The logit's share of subjects in the mixture."""
     basis: Basis
-    """What gives `bias`: one model; the better, in an interval that spans both; each subject's
-    own kind; a threshold whose noise is redrawn at every choice; or one of these with lapses."""
+    """The noise behind `bias`: "lapses" if over 1% of choices are, or else the kind that over 80%
+    of the subjects with an aim have, or else "mixture"."""
+
+
+@dataclass(frozen=True)
+class FixedAim:
+    """The fixed aim, and two motives that would each produce it. One treatment cannot tell which.
+
+    The p-values are against the neutral aim.
+    """
+
+    aim: Estimate
+    """The mean, in points, of the subjects who have one."""
+    loss_aversion: Estimate
+    """The weight on losing the turn total, for someone who counts expected points."""
+    believed_bust_chance: Estimate
+    """Of one die, for someone without loss aversion."""
+    bust_chance: float
+    neutral_aim: float
+    """The aim that gives the most points on average."""
+
+
+@dataclass(frozen=True)
+class StatedPlans:
+    """The bias in two parts, where subjects state a plan and then roll freely."""
+
+    plan_shortfall: Estimate
+    """The benchmark minus the plan."""
+    stop_shortfall: Estimate
+    """The plan minus the aim when rolling."""
 
 
 @dataclass(frozen=True)
 class TreatmentInference:
+    """One treatment's estimates. Where they are NaN, a note says why."""
+
     treatment: str
     subjects: int
     groups: int
     shortfall: Estimate
+    """As `bias`, but with everyone read as stopping at one aim a turn. Noise can move it."""
     bias: Estimate
-    fits: Mapping[Model, ModelFit]
-    """Empty where nothing could be fitted; a note says why."""
-    comparison: Comparison | None
-    interior_shortfall: Estimate
-    interior_bias: Estimate
+    """The benchmark minus the aim without noise, over the turns of subjects who have an aim."""
+    fits: Mapping[Alone, ModelFit] = field(default_factory=dict)
+    comparison: Comparison | None = None
+    interior_shortfall: Estimate = _UNKNOWN
+    interior_bias: Estimate = _UNKNOWN
     """From the turns in which one can err in both directions."""
-    interior_share: float
-    """The share of turns with a choice that are interior."""
-    set_aside: tuple[str, ...]
-    """Subjects unlike the rest, whom `bias` and `comparison` leave out and `shortfall` keeps."""
-    notes: tuple[str, ...]
+    interior_share: float = nan
+    """The share of turns that are interior."""
+    set_aside: tuple[str, ...] = ()
+    """Subjects whose likeliest rule is random choice. `bias` leaves them out."""
+    notes: tuple[str, ...] = ()
+    tracking: Estimate = _UNKNOWN
+    """Points of aim for each point of benchmark."""
+    rules: Mapping[str, Estimate] = field(default_factory=dict)
+    """Each rule's share of the subjects."""
+    effects: Mapping[str, Estimate] = field(default_factory=dict)
+    """What moves a person's aim, by the keys of `EFFECTS`."""
+    lapse_rate: float = nan
+    log_likelihood: float = nan
+    """The mixture's, by which a fit with a researcher's own rules compares with one without."""
+    fixed_aim: FixedAim | None = None
+    stated_plans: StatedPlans | None = None
 
     @property
     def verdict(self) -> Literal["cautious", "bold", "none"]:
@@ -99,8 +126,11 @@ class Contrast:
     treatments: tuple[str, str]
     shortfall: Estimate
     bias: Estimate
+    tracking: Estimate
     interior_shortfall: Estimate
     interior_bias: Estimate
+    paired: bool
+    """Whether some matching groups met both treatments."""
     notes: tuple[str, ...]
 
     @property
@@ -118,13 +148,20 @@ class Inference:
     """In the order of their labels."""
     contrasts: tuple[Contrast, ...]
     subjects: pd.DataFrame
-    """A row for each subject and treatment, shrunk toward the treatment's mean: treatment,
-    participant, cluster, shortfall, threshold_noise, logit_bias, logit_precision, better_model."""
+    """A row for each subject and treatment, shrunk toward their rule's mean: treatment,
+    participant, cluster, bias, rule, rule_probability, tracking, aim and shortfall. From the two
+    variants fitted alone: threshold_noise, logit_bias, logit_precision, better_model."""
     fit_check: pd.DataFrame
-    """Observed against fitted play: treatment, method, distance, choices, observed, threshold,
-    logit. In free roll, `distance` is the turn total minus the least at which holding is best (else
-    minus the points needed), and the last three are hold rates. In commit, it is the dice minus the
-    best number, and they are shares of all commitments."""
+    """Observed against fitted play: treatment, method, distance, choices, observed, fitted. In free
+    roll, `distance` is the turn total minus the least at which holding is best (else minus the
+    points needed), and the last two are hold rates. By a lottery, it is the option minus the best
+    one, and they are shares of all choices."""
+    variants: pd.DataFrame
+    """The model in full: treatment, rule, variant, share, bias, aim, spread (the standard deviation
+    of level between subjects), noise_sd, precision."""
+    predicted: pd.DataFrame
+    """For each fitted choice, by the log's index: the chances of `hold`, `too_cautious` and
+    `too_bold`, and a lottery's expected `distance`. The built-in rules have no memory."""
 
     def treatment(self, label: str) -> TreatmentInference:
         return {result.treatment: result for result in self.treatments}[label]

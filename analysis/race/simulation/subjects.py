@@ -1,30 +1,33 @@
-"""Simulated subjects: how they differ, and how each one plays a turn.
+"""Simulated subjects: which rule each follows, and how they differ."""
 
-A plan for a turn is the chance of holding at each turn total, or the chance of each number of dice.
-"""
-
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 from math import isfinite, nan
 from random import Random
-from typing import Final, NamedTuple
+from typing import Final, Self
 
 import numpy as np
 from numpy.random import Generator, default_rng
-from scipy.special import ndtr
 
-from analysis.race.inference.benchmark import POINTS_PER_DIE, Floats, Ints, Positions
-from analysis.race.inference.logit import logit_plans
-from solver import Race, solve
+from analysis.race.behaviour import catalogue
+from analysis.race.behaviour.catalogue import FIXED_AIM, FIXED_COUNT, PARTIAL, tracking_aim
+from analysis.race.behaviour.players import Kind, Subjects, player, strategy
+from analysis.race.behaviour.positions import Floats, Ints, Positions
+from analysis.race.behaviour.rules import Rule
+from analysis.race.behaviour.turns import Choices, Turns
+from solver import Race
 from solver.errors import InputError, unknown
-from solver.race.rules import HOLD, ROLL, RaceState, commit
-from solver.race.strategies import NAMES, check_strategy, named_strategy
+from solver.race.rules import RaceState
+from solver.race.strategies import NAMES, check_strategy
 from solver.rules import Player
 
-MODELS: Final = ("threshold", "logit", "redrawn")
-
-_MOST_TABLED: Final = 10_000
-"""A race with no more positions than this has all its benchmarks worked out at once."""
+_SHIFTED: Final = {
+    "threshold": catalogue.THRESHOLD,
+    "logit": catalogue.LOGIT,
+    "redrawn": catalogue.REDRAWN,
+}
+MODELS: Final = (*_SHIFTED, FIXED_AIM, FIXED_COUNT, PARTIAL)
 
 _RANGES: Final = {
     "bias": (-1000, 1000),
@@ -35,134 +38,220 @@ _RANGES: Final = {
     "noise_spread": (0, 3),
     "lapses": (0, 1),
     "guessers": (0, 1),
+    "aim": (0, 1000),
+    "tracking": (-1, 2),
+    "after_bust": (-1000, 1000),
+    "loss_aversion": (0.1, 100),
+    "believed_odds": (0.1, 100),
+    "gamblers_fallacy": (0, 100),
 }
+_MOTIVES: Final = {"after_bust": 0, "loss_aversion": 1, "believed_odds": 1, "gamblers_fallacy": 0}
+"""What moves an aim, and the value at which it does not."""
 
 
-class Traits(NamedTuple):
-    """One entry for each subject."""
+@dataclass(frozen=True)
+class Traits:
+    drawn: Subjects
+    who: Ints
 
-    bias: Floats
-    noisiness: Floats
-    """Multiplies the population's noise, and divides its precision."""
-    lapses: Floats
+    @property
+    def bias(self) -> Floats:
+        return self.drawn.level
+
+    @property
+    def noisiness(self) -> Floats:
+        return self.drawn.noise
 
     def of(self, subjects: Ints) -> "Traits":
-        return Traits(*(trait[subjects] for trait in self))
+        return Traits(self.drawn, self.who[subjects])
 
 
 @dataclass(frozen=True)
 class Population:
-    """Simulated subjects. Threshold subjects without bias, noise or spread play the equilibrium."""
+    """Simulated subjects. Threshold subjects without bias, noise or spread play the equilibrium.
 
-    model: str = "threshold"
-    """One of MODELS, or a named strategy such as "hold at 20", which has only `lapses`. "redrawn"
-    is a threshold whose noise is drawn anew at every choice."""
+    Parameters
+    ----------
+    model : str or Rule
+        The equilibrium with noise: "threshold", "logit", or "redrawn" at every choice. A rule of
+        thumb: "fixed aim", "fixed count", "partial tracking", or a `Rule` of your own. Or a named
+        strategy such as "hold at 20" or "random", to which only `lapses` and `guessers` apply.
+    bias : float
+        The mean points by which subjects aim lower than their rule says.
+    noise : float
+        The standard deviation of the aim from turn to turn, in points.
+    precision : float
+        The logit's weight on win probability.
+    bias_spread, group_spread : float
+        The standard deviations of bias within a matching group, and between groups.
+    noise_spread : float
+        The standard deviation between subjects of the logarithm of noise or precision.
+    lapses : float
+        The chance that a choice is made at random among the legal moves.
+    guessers : float
+        The chance that a subject makes every choice at random.
+    aim : float
+        The points of a rule of thumb. A fixed count throws the dice that score as many on average.
+    tracking : float
+        For "partial tracking", the share of the way from `aim` to the benchmark.
+    after_bust : float
+        Points by which subjects aim lower in the turn after their own bust.
+    loss_aversion : float
+        The weight on losing the turn total. It divides the aim in free roll, the one method in
+        which a total is owned when the choice is made.
+    believed_odds : float
+        How many times the true odds of a bust subjects believe. It divides the aim by any method.
+    gamblers_fallacy : float
+        The share by which the believed odds grow with each die of a run, in free roll.
+    mixture : tuple
+        Populations with their shares, in place of all the above. `Population.mix` sets it.
+
+    Examples
+    --------
+    >>> Population("logit", bias=3, bias_spread=2).true_bias
+    3
+    """
+
+    model: str | Rule = "threshold"
     bias: float = 0.0
-    """The mean, in points, positive where cautious. For a threshold it is also the shortfall."""
     noise: float = 4.0
-    """The standard deviation of a threshold from turn to turn, in points."""
     precision: float = 150.0
-    """The logit's weight on win probability."""
     bias_spread: float = 0.0
-    """The standard deviation of bias within a matching group."""
     group_spread: float = 0.0
-    """The standard deviation of bias between matching groups."""
     noise_spread: float = 0.0
-    """The standard deviation between subjects of the logarithm of noise or precision."""
     lapses: float = 0.0
-    """The chance that a choice is made at random among the legal moves."""
     guessers: float = 0.0
-    """The chance that a subject makes every choice at random."""
+    aim: float = 20.0
+    tracking: float = 0.5
+    after_bust: float = 0.0
+    loss_aversion: float = 1.0
+    believed_odds: float = 1.0
+    gamblers_fallacy: float = 0.0
+    mixture: tuple[tuple["Population", float], ...] = ()
 
     def __post_init__(self) -> None:
         for name, (least, most) in _RANGES.items():
             value = getattr(self, name)
             if not isfinite(value) or not least <= value <= most:
                 raise InputError(f"{name} must be from {least} to {most:,}, not {value}.")
-        if self.model in MODELS:
+        if self.mixture and replace(self, mixture=()) != Population():
+            raise InputError("A mixture takes no settings. Give them to the populations in it.")
+        if isinstance(self.model, Rule) or self.model in MODELS:
             return
         try:
             check_strategy(self.model, Race(goal=2))
         except InputError:
             raise unknown("model or strategy", self.model, (*MODELS, *NAMES)) from None
-        if self.bias:
-            raise InputError(f"{self.model!r} cannot have a bias: choose threshold or logit.")
+        if self.bias or self._motives:
+            what = "a bias" if self.bias else next(iter(self._motives))
+            raise InputError(f"{self.model!r} cannot have {what}: choose from {', '.join(MODELS)}.")
+
+    @classmethod
+    def mix(cls, shares: Mapping["Population", float]) -> Self:
+        """Subjects who are each drawn from one of these populations.
+
+        Parameters
+        ----------
+        shares : dict
+            Each population's share. They are scaled to add up to 1.
+
+        Examples
+        --------
+        >>> mixed = Population.mix({Population("fixed aim"): 3, Population("random"): 1})
+        >>> [share for _, share in mixed.mixture]
+        [0.75, 0.25]
+        """
+        total = sum(shares.values())
+        if not (isfinite(total) and total > 0 and min(shares.values()) >= 0):
+            raise InputError("The shares of a mixture must be from 0, and not all 0.")
+        parts = [
+            (part, share * within / total)
+            for population, share in shares.items()
+            for part, within in population._parts
+        ]
+        return cls(mixture=tuple(parts))
 
     @property
     def true_bias(self) -> float:
-        """What a verdict should find. A rule of thumb's bias varies by position, so it has NaN."""
-        return self.bias if self.model in (*MODELS, "equilibrium") else nan
+        """What a verdict should find. NaN where that depends on the positions met."""
+        if self.mixture:
+            biases = {part.true_bias for part, _ in self.mixture if part.model != "random"}
+            return biases.pop() if len(biases) == 1 else nan
+        steady = self.model in (*_SHIFTED, "equilibrium") and not self._motives
+        return self.bias if steady else nan
 
-    def traits(self, groups: Ints, rng: Generator) -> Traits:
-        """Draws subjects, given the number of each one's matching group."""
-        shared = rng.normal(self.bias, self.group_spread, groups.max() + 1)[groups]
-        bias = rng.normal(shared, self.bias_spread)
-        noisiness = rng.lognormal(0, self.noise_spread, len(groups))
-        lapses = np.full(len(groups), float(self.lapses))
-        if self.guessers:
-            lapses[rng.random(len(groups)) < self.guessers] = 1
-        return Traits(bias, noisiness, lapses)
+    def subjects(self, groups: Ints, rng: Generator) -> Subjects:
+        """Draws subjects, given the number of each one's matching group.
 
-    def plans(self, race: Race, scores: Ints, movers: Traits, rng: Generator) -> Floats:
-        """A plan for each of these turns. A threshold's noise is drawn here, once a turn."""
-        if self.model == "logit":
-            values = Positions(solve(race), scores).values
-            precision = self.precision / movers.noisiness
-            plans = logit_plans(values, race.method == "commit", movers.bias, precision)
-        elif self.model not in MODELS:
-            plans = named_strategy(self.model, race)(scores)
-        elif self.model == "redrawn" and race.method != "commit" and self.noise:
-            aim = _benchmark(race, scores) - movers.bias
-            noise = self.noise * movers.noisiness
-            plans = ndtr((np.arange(race.goal) - aim[:, None]) / noise[:, None])
-        elif any((self.bias, self.noise, self.bias_spread, self.group_spread)):
-            miss = rng.normal(-movers.bias, self.noise * movers.noisiness)
-            plans = _aim_at(_benchmark(race, scores) + miss, race)
-        else:
-            plans = named_strategy("equilibrium", race)(scores)
-        if not movers.lapses.any():
-            return plans
-        moves = race.max_dice if race.method == "commit" else 2
-        lapses = movers.lapses[:, None]
-        return np.asarray((1 - lapses) * plans + lapses / moves)
+        The same seed gives the same people in any population: those who are more cautious or
+        noisier than the rest in one are so in all.
+        """
+        shared = rng.standard_normal(groups.max() + 1)[groups]
+        own, noisiness = rng.standard_normal((2, len(groups)))
+        which, guesses = rng.random((2, len(groups)))
+        parts, shares = zip(*self._parts, strict=True)
+        kind = np.searchsorted(np.cumsum(shares)[:-1], which, side="right")
+
+        def trait(name: str) -> np.ndarray:
+            return np.asarray(np.array([getattr(part, name) for part in parts], np.float64)[kind])
+
+        noisier = np.exp(trait("noise_spread") * noisiness)
+        is_logit = np.array([part.model == "logit" for part in parts])[kind]
+        return Subjects(
+            kinds=tuple(part._kind for part in parts),
+            kind=kind,
+            level=trait("bias") + trait("group_spread") * shared + trait("bias_spread") * own,
+            noise=np.where(is_logit, trait("precision") / noisier, trait("noise") * noisier),
+            lapses=np.where(guesses < trait("guessers"), 1.0, trait("lapses")),
+        )
 
     def draw(self, race: Race, rng: Random) -> Player[RaceState]:
         """One subject, who plays a move at a time and is a matching group alone."""
-        generator = default_rng(rng.getrandbits(128))
-        traits = self.traits(np.zeros(1, np.int64), generator)
+        return player(self.subjects(np.zeros(1, np.int64), default_rng(rng.getrandbits(128))), race)
 
-        @lru_cache(maxsize=1)
-        def plan(scores: tuple[int, ...], _turn: int) -> list[float]:
-            return list(self.plans(race, np.array([scores]), traits, generator)[0])
+    def traits(self, groups: Ints, rng: Generator) -> "Traits":
+        """For `simulation.games`, which `behaviour.games` replaces."""
+        drawn = self.subjects(groups, rng)
+        return Traits(drawn, np.arange(len(groups)))
 
-        def move(state: RaceState, seat: int, chance: Random) -> str:
-            if race.method == "free-roll" and not state.turn_total:
-                plan.cache_clear()
-                return ROLL
-            chances = plan(state.from_mover, state.turn)
-            if race.method == "free-roll":
-                return HOLD if chance.random() < chances[state.turn_total] else ROLL
-            plan.cache_clear()
-            return commit(chance.choices(range(1, race.max_dice + 1), chances)[0])
+    def plans(self, race: Race, scores: Ints, movers: "Traits", rng: Generator) -> Floats:
+        """For `simulation.games`, which `behaviour.games` replaces."""
+        turn, unknown = np.arange(len(scores)), np.full(len(scores), np.nan)
+        turns = Turns(Positions(race, scores), turn, unknown, unknown, turn)
+        if race.turns.lottery:
+            return movers.drawn.option_chances(turns, movers.who)
+        at = np.tile(np.arange(race.goal), len(turn))
+        every = Choices(turns, turn.repeat(race.goal), at, at < 0)
+        careful = replace(movers.drawn, lapses=0 * movers.drawn.lapses)
+        hold = careful.hold_chances(every, movers.who).reshape(len(turn), -1)
+        if self.model == "threshold":
+            hold = 1.0 * (1 - (1 - hold).cumprod(axis=1) > rng.random((len(turn), 1)))
+        lapses = movers.drawn.lapses[movers.who, None]
+        return np.asarray((1 - lapses) * hold + lapses / 2)
 
-        return move
+    @property
+    def _parts(self) -> tuple[tuple["Population", float], ...]:
+        return self.mixture or ((self, 1.0),)
 
+    @property
+    def _motives(self) -> dict[str, float]:
+        given = {name: getattr(self, name) for name in _MOTIVES}
+        return {name: value for name, value in given.items() if value != _MOTIVES[name]}
 
-def _benchmark(race: Race, scores: Ints) -> Floats:
-    if race.goal**race.players > _MOST_TABLED:
-        return Positions(solve(race), scores).benchmark
-    return np.asarray(_benchmarks(race)[tuple(scores.T)])
+    @property
+    def _kind(self) -> Kind:
+        return Kind(self._rule, **self._motives)
 
-
-@lru_cache(maxsize=16)
-def _benchmarks(race: Race) -> Floats:
-    shape = (race.goal,) * race.players
-    every = np.indices(shape).reshape(race.players, -1).T
-    return Positions(solve(race), every).benchmark.reshape(shape)
-
-
-def _aim_at(points: Floats, race: Race) -> Floats:
-    if race.method == "commit":
-        dice = np.clip(np.rint(points / POINTS_PER_DIE), 1, race.max_dice)
-        return np.asarray(np.arange(1, race.max_dice + 1) == dice[:, None], np.float64)
-    return (np.arange(race.goal) >= points[:, None]).astype(np.float64)
+    @property
+    def _rule(self) -> Rule:
+        if isinstance(self.model, Rule):
+            return self.model
+        varies = (self.bias, self.noise, self.bias_spread, self.group_spread, self._motives)
+        if self.model in ("threshold", "redrawn") and not any(varies):
+            return strategy("equilibrium")
+        if self.model in _SHIFTED:
+            return _SHIFTED[self.model]
+        if self.model not in MODELS:
+            return strategy(self.model)
+        aim = partial(tracking_aim, self.tracking if self.model == PARTIAL else 0, self.aim)
+        return Rule(self.model, aim, counts_dice=self.model == FIXED_COUNT)

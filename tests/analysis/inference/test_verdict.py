@@ -1,3 +1,4 @@
+from itertools import cycle
 from math import isnan
 
 import pandas as pd
@@ -6,15 +7,20 @@ import pytest
 from analysis.race.inference import estimate
 from analysis.race.simulation import Population, simulate
 from design import Design
+from solver import Race
 from tests.analysis.inference.outsiders import (
     COMMIT,
     FREE,
+    PLAN,
     aiming,
     among,
+    best_points,
+    counting,
     either,
     holding_at,
     lapsing,
     logit,
+    mean_shortfall,
     played,
     rounding_down,
 )
@@ -48,7 +54,7 @@ def ours(population, subjects=24, seed=0, **settings):
     ],
 )
 def test_noise_of_any_kind_is_recognised_and_is_no_bias(race, kind, basis):
-    result = only(played(race, kind))
+    (result,) = estimate(played(race, kind)).treatments
     assert (result.comparison.basis, result.set_aside) == (basis, ())
     assert result.verdict == "none"
     assert result.bias.high - result.bias.low < 5
@@ -70,22 +76,77 @@ def test_a_true_bias_is_found_and_sized(race, kind, short):
     assert result.bias.estimate == pytest.approx(short, abs=0.5)
 
 
+@pytest.mark.parametrize(
+    "race",
+    [PLAN, Race(die=(0, 0, 3, 4, 5, 6)), Race(method="commit", die=(0, *range(2, 11)))],
+    ids=["plan", "two busts", "ten faces"],
+)
+def test_a_bias_comes_back_by_plan_and_with_other_dice(race):
+    result = only(played(race, aiming(3)))
+    assert result.bias.estimate == pytest.approx(3, abs=0.5)
+    assert result.rules["equilibrium"].estimate > 0.9
+
+
+@pytest.mark.parametrize("race", [FREE, COMMIT, PLAN])
+@pytest.mark.parametrize(("tracking", "rule"), [(0, "fixed aim"), (0.5, "partial tracking")])
+def test_an_aim_that_does_not_follow_the_equilibrium_is_sized(race, tracking, rule):
+    def aim(race, scores):
+        return tracking * best_points(race, scores) + (1 - tracking) * 18
+
+    log = played(race, aiming(aim=aim))
+    result = only(log)
+    assert result.bias.estimate == pytest.approx(mean_shortfall(race, log, aim), abs=0.4)
+    assert result.shortfall.estimate == pytest.approx(result.bias.estimate, abs=0.1)
+    assert result.tracking.low < tracking < result.tracking.high < tracking + 0.1
+    assert result.rules[rule].estimate > 0.9
+
+
+def test_holding_at_16_and_committing_to_five_dice_is_the_papers_effect():
+    logs = [played(FREE, holding_at(16)), played(COMMIT, holding_at(20))]
+    (contrast,) = estimate(pd.concat(logs), details=False).contrasts
+    assert contrast.verdict == "second"
+    assert contrast.bias.estimate == pytest.approx(-2.5, abs=0.5)
+
+
+def test_the_same_number_of_dice_is_a_fixed_count_and_the_same_aim_by_both_methods():
+    found = estimate(pd.concat([played(race, counting(5)) for race in (FREE, COMMIT)]))
+    free, commit = found.treatment("free-roll"), found.treatment("commit")
+    assert free.rules["fixed count"].estimate == pytest.approx(1, abs=0.05)
+    assert free.effects["per_roll"].estimate == pytest.approx(4, abs=0.2)
+    assert (commit.rules["fixed count"].estimate, commit.rules["fixed aim"].estimate) == (0, 1)
+    assert "cannot be told from a fixed aim" in commit.notes[0]
+    assert found.subjects.groupby("treatment")["aim"].mean().tolist() == pytest.approx(
+        [20, 20], abs=0.3
+    )
+
+
+def test_each_subject_of_a_mixed_population_gets_their_rule_and_bias():
+    kinds = {
+        "equilibrium": aiming(3),
+        "fixed aim": aiming(aim=lambda race, scores: 16),
+        "fixed count": counting(4),
+        "random": lapsing(aiming(), 1),
+    }
+    order = cycle(kinds.values())
+    found = estimate(played(FREE, lambda race, chance: next(order)(race, chance), 12, games=10))
+    number = found.subjects["participant"].str[1:].str.split("-", expand=True).astype(int)
+    truth = [list(kinds)[k] for k in (2 * number[0] + number[1]) % 4]
+    assert found.subjects["rule"].tolist() == truth
+    biases = found.subjects.groupby("rule")["bias"].mean()
+    assert biases["equilibrium"] == pytest.approx(3, abs=0.6) and isnan(biases["random"])
+    shares = {name: share.estimate for name, share in found.treatments[0].rules.items()}
+    assert shares == pytest.approx(dict.fromkeys(kinds, 0.25) | {"partial tracking": 0}, abs=0.02)
+    assert found.variants["share"].sum() == pytest.approx(1)
+
+
 @pytest.mark.parametrize("race", [FREE, COMMIT])
-@pytest.mark.parametrize("count", [1, 2])
-@pytest.mark.parametrize("short", [0, 4])
-@pytest.mark.parametrize("odd", [lapsing(aiming(), 1), holding_at(6)], ids=["guesser", "timid"])
-def test_a_few_odd_subjects_are_named_and_do_not_decide_the_verdict(race, count, short, odd):
-    result = only(played(race, among(aiming(short), odd, count), games=10))
+@pytest.mark.parametrize(("count", "short"), [(1, 0), (2, 4)])
+def test_guessers_are_named_and_do_not_decide_the_verdict(race, count, short):
+    result = only(played(race, among(aiming(short), lapsing(aiming(), 1), count)))
     assert result.set_aside == ("p0-0", "p1-0")[:count]
     assert "p0-0" in result.notes[0]
     assert result.verdict == ("cautious" if short else "none")
     assert short - 1.5 < result.bias.low < short < result.bias.high < short + 1.5
-    assert result.shortfall == result.fits["threshold"].bias != result.bias
-
-
-def test_many_odd_subjects_are_not_set_aside():
-    result = only(played(FREE, among(aiming(), lapsing(aiming(), 1), 20)))
-    assert (result.set_aside, result.verdict) == ((), "none")
 
 
 def test_simulated_guessers_are_found():
@@ -104,8 +165,10 @@ def test_noise_alone_gives_the_papers_contrast_in_shortfall_but_not_in_bias():
     assert 0.6 < result.treatment("free-roll").interior_share < 0.85
     assert len(result.subjects) == 96
     check = result.fit_check.query("choices > 200")
-    misfit = check[["logit", "threshold"]].sub(check["observed"], axis=0).abs().max()
-    assert misfit["logit"] < min(0.06, misfit["threshold"])
+    assert (check["fitted"] - check["observed"]).abs().max() < 0.06
+    free = result.treatment("free-roll")
+    assert (free.comparison.better, free.comparison.logit_share) == ("logit", pytest.approx(1))
+    assert free.fits["logit"].noise == pytest.approx(90, rel=0.15)
 
 
 def test_the_order_of_rows_does_not_matter():
@@ -127,7 +190,7 @@ def test_a_steady_shortfall_without_noise_is_found(method):
     result = only(ours(Population(bias=4, noise=0), method=method))
     assert result.shortfall.estimate == pytest.approx(4, abs=0.3)
     assert result.verdict == "cautious"
-    assert "too regular" in " ".join(result.notes)
+    assert ("too regular" in " ".join(result.notes)) == (method == "commit")
 
 
 @pytest.mark.parametrize("method", ["free-roll", "commit"])

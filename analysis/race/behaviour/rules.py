@@ -1,0 +1,174 @@
+"""Rules of behaviour. Each gives the chance of every choice, for a subject's level and noise.
+
+The simulator draws its moves from these chances, and the likelihood is made of the same ones.
+A subject's `level` is in points, and lowers the rule's aim.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, log_ndtr, ndtr, softmax
+
+from analysis.race.behaviour.positions import Floats, Ints, highest_aims
+from analysis.race.behaviour.turns import Choices, Turns
+from solver import Race
+from solver.errors import InputError
+from solver.race.strategies import named_strategy
+
+_NO_NOISE = 1e-6
+"""Stands in for a noise of 0. Aims are lowered by ten times as much, so that 20 holds at 20."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A way of playing: aim for some points, less one's own level, with normal noise.
+
+    By free roll the subject holds on reaching the aim. By plan they name it, and by commit they
+    name the nearest number of dice.
+
+    Parameters
+    ----------
+    name : str
+        Its name in the report. Rules with one name are variants, whose shares add up.
+    aim : function
+        From `Turns` to the points aimed for in each, or one number for all. It need be right only
+        up to a constant, since each subject has a level of their own.
+    variant : str, optional
+        Tells this rule from others of the same name.
+    counts_dice : bool, optional
+        In free roll, count the dice thrown, each as the mean scoring face, and ignore the total.
+    redrawn : bool, optional
+        In free roll, draw the noise at every choice, and not once a turn.
+
+    Examples
+    --------
+    >>> chase = Rule("chase", lambda turns: 20 + (turns.rival - turns.score) / 5)
+    """
+
+    name: str
+    aim: Callable[[Turns], Any]
+    variant: str = ""
+    counts_dice: bool = False
+    redrawn: bool = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not self.name.strip() or not callable(self.aim):
+            raise InputError('A rule needs a name and a function, as in Rule("mine", aim).')
+
+    def aims(self, turns: Turns) -> Floats:
+        """The aim in each turn, at level 0 and without noise."""
+        try:
+            points = np.broadcast_to(np.asarray(self.aim(turns), np.float64), len(turns))
+        except Exception as error:  # A researcher's function can fail in any way.
+            raise InputError(
+                f"The rule {self.name!r} must turn arrays, with an entry for each turn, into one "
+                f"aim for each turn. It failed with {type(error).__name__}: {error}"
+            ) from error
+        if not np.isfinite(points).all():
+            raise InputError(
+                f"The rule {self.name!r} gave an aim that is not a finite number. `banked` and "
+                "`rival_banked` are NaN in a game's first turns."
+            )
+        return points
+
+    def is_distinct(self, race: Race) -> bool:
+        """False where this race leaves `counts_dice` or `redrawn` nothing to change."""
+        if race.turns.lottery:
+            return not (self.counts_dice or self.redrawn)
+        return not self.counts_dice or len(set(race.die)) > 2
+
+    def excess(self, choices: Choices) -> Floats:
+        """In free roll, the points by which the turn is past the aim, at level 0."""
+        reached: Floats | Ints = choices.at
+        if self.counts_dice:
+            reached = (choices.rolls + 0.5) * choices.race.points_per_die
+        return reached - self.aims(choices.turns)[choices.turn]
+
+    def hold_chances(self, choices: Choices, level: Floats, noise: Floats) -> Floats:
+        """In free roll, the chance of a hold at each choice, having rolled on until then."""
+        short = log_ndtr(-_standardised(self.excess(choices) + level, noise))
+        short_before = 0 if self.redrawn else np.where(choices.first, 0, np.roll(short, 1))
+        return np.asarray(-np.expm1(np.minimum(short - short_before, 0)))
+
+    def option_chances(self, turns: Turns, level: Floats, noise: Floats) -> Floats:
+        """By a lottery, the chance of naming each option: `(turns, options)`."""
+        excess = highest_aims(turns.race)[:-1] - (self.aims(turns) - level)[:, None]
+        return np.asarray(np.diff(ndtr(_standardised(excess, noise[:, None])), prepend=0, append=1))
+
+
+class Logit(Rule):
+    """Logit choice on the true win probabilities of a total, or an option, `level` points higher.
+
+    Its `noise` is the precision. Values are interpolated between whole numbers, and stay level past
+    the first and the last.
+    """
+
+    def hold_chances(self, choices: Choices, level: Floats, noise: Floats) -> Floats:
+        gain = values_at(choices.turns.positions.values, choices.position, choices.at + level)
+        return np.asarray(expit(noise * gain))
+
+    def option_chances(self, turns: Turns, level: Floats, noise: Floats) -> Floats:
+        values = turns.positions.values
+        columns = np.arange(values.shape[1]) + level[:, None] / turns.race.turns.step
+        worth = values_at(values, turns.position[:, None], columns)
+        return np.asarray(softmax(noise[:, None] * worth, axis=1))
+
+
+class RandomChoice(Rule):
+    """Holds with one chance at every total, or names any option up to some limit alike.
+
+    Such a subject has no aim. The level sets only how many points' worth of dice they throw on
+    average, and `noise` is unused.
+    """
+
+    def hold_chances(self, choices: Choices, level: Floats, noise: Floats) -> Floats:
+        dice = (self.aims(choices.turns)[choices.turn] - level) / choices.race.points_per_die
+        return 1 / np.maximum(dice, 1)
+
+    def option_chances(self, turns: Turns, level: Floats, noise: Floats) -> Floats:
+        method = turns.race.turns
+        limit = np.maximum(2 * (self.aims(turns) - level) / method.step - 1, 1)
+        weights = np.clip(limit[:, None] - np.arange(len(method.options)), 0, 1)
+        return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+
+
+class Guessing(RandomChoice):
+    """Makes every legal move with the same chance."""
+
+    def hold_chances(self, choices: Choices, level: Floats, noise: Floats) -> Floats:
+        return np.full(len(choices.at), 1 / 2)
+
+    def option_chances(self, turns: Turns, level: Floats, noise: Floats) -> Floats:
+        options = len(turns.race.turns.options)
+        return np.full((len(turns), options), 1 / options)
+
+
+class Strategy(Rule):
+    """One of the solver's named strategies, played exactly. It is simulated, but never fitted."""
+
+    def hold_chances(self, choices: Choices, level: Floats, noise: Floats) -> Floats:
+        by_total = named_strategy(self.name, choices.race)(choices.turns.scores)
+        return by_total[choices.turn, choices.at]
+
+    def option_chances(self, turns: Turns, level: Floats, noise: Floats) -> Floats:
+        return named_strategy(self.name, turns.race)(turns.scores)
+
+
+def with_lapses(chances: Floats, rate: Floats | float, moves: Floats | float) -> Floats:
+    """The chance of a move, if a share of choices are made at random among this many moves."""
+    return (1 - rate) * chances + rate / moves
+
+
+def values_at(values: Floats, rows: Ints, columns: Floats) -> Floats:
+    """Looks values up between whole columns, which stay level past the first and the last."""
+    last = values.shape[1] - 1
+    columns = np.clip(columns, 0, last)
+    left = columns.astype(np.int64)
+    below = values[rows, left]
+    return np.asarray(below + (columns - left) * (values[rows, np.minimum(left + 1, last)] - below))
+
+
+def _standardised(excess: Floats, noise: Floats) -> Floats:
+    return np.asarray((excess + 10 * _NO_NOISE) / np.maximum(noise, _NO_NOISE))

@@ -1,0 +1,178 @@
+"""What moves a person's aim from turn to turn.
+
+Each subject keeps their likeliest rule and their own level, and the aim is lowered by a
+coefficient times each regressor. Turns are compared at nearly the same scores, because a bust
+also leaves one behind, and a rule may miss how people respond to that.
+"""
+
+from collections.abc import Callable
+from typing import Final
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from analysis.race.behaviour.positions import Floats, Ints, neutral_aim
+from analysis.race.behaviour.rules import Logit, Rule, with_lapses
+from analysis.race.inference import likelihood
+from analysis.race.inference.model import Model, has_aim
+from analysis.race.inference.sample import Play
+from analysis.statistics.estimate import Estimate
+
+EFFECTS: Final = {
+    "after_bust": "After their own bust",
+    "rival_bust": "After a rival's bust",
+    "rival_bold": "After a rival's bold turn",
+    "per_roll": "Each further roll, at a given total",
+    "per_game": "Each further game",
+}
+_BY_TURN: Final = ("after_bust", "rival_bust", "rival_bold", "per_game")
+_LEAST_ERROR: Final = 0.02
+"""In points. Play without noise has no residuals, and rounding must not pass for an effect."""
+_BANDS: Final = 20
+"""Turns are compared with others whose two scores fall in the same of this many bands."""
+_MOST_STEPS, _LONGEST_STEP, _SWEEPS = 8, 2.0, 8
+
+Follower = tuple[Rule, Play, Floats, Floats]
+
+
+def effects(model: Model) -> dict[str, Estimate]:
+    """Points toward caution, for each of `EFFECTS`. What the data cannot give is NaN."""
+    found = dict.fromkeys(EFFECTS, Estimate())
+    followers = [each for each in model.followers() if has_aim(each[0])]
+    if followers:
+        values, sizes = _fit(model, followers, _regressors)
+        for name, each in zip(_BY_TURN, values.T, strict=False):
+            found[name] = model.refits.statistic(each, sizes, _LEAST_ERROR).estimate()
+    return found | _per_roll(model, followers)
+
+
+def _per_roll(model: Model, followers: list[Follower]) -> dict[str, Estimate]:
+    """For those who count dice, one more roll is worth a die's points by their very rule."""
+    rolling = [each for each in followers if not each[1].turns.positions.lottery]
+    by_points = [each for each in rolling if not each[0].counts_dice]
+    if not any(_extra_rolls(play).any() for _, play, _, _ in rolling):
+        return {}
+    weights = model.refits.weights
+    others: Floats | float = 0.0
+    if by_points:
+        values, _ = _fit(model, by_points, _constant, _extra_rolls)
+        others = np.nan_to_num(values[:, :1])
+    counts = model.aiming[model.which(lambda rule: rule.counts_dice)].sum(axis=0)
+    aiming = model.aiming.sum(axis=0)
+    totals = counts * rolling[0][1].turns.race.points_per_die + (aiming - counts) * others
+    return {"per_roll": model.refits.mean(totals, weights * aiming, _LEAST_ERROR).estimate()}
+
+
+def _constant(play: Play) -> Floats:
+    return np.ones((len(play.turns), 1))
+
+
+def _extra_rolls(play: Play) -> Floats:
+    """The dice thrown so far, beyond the number that this total takes on average."""
+    return play.choices.rolls - play.choices.at / play.turns.race.points_per_die
+
+
+def _regressors(play: Play) -> Floats:
+    """For each turn, those of `_BY_TURN`, and then the controls."""
+    turns, race = play.turns, play.turns.race
+    bold = turns.rival_banked > neutral_aim(race) + race.points_per_die
+    effects = turns.banked == 0, turns.rival_banked == 0, bold, turns.game_number
+    openings = np.isnan(turns.banked), np.isnan(turns.rival_banked)
+    return np.column_stack([*effects, *openings, turns.benchmark, turns.score, turns.scores[:, -1]])
+
+
+def _cells(play: Play) -> Ints:
+    """Numbers each turn's pair of scores, coarsely."""
+    own, rival = (_BANDS * x // play.turns.race.goal for x in (play.turns.score, play.turns.rival))
+    return own * _BANDS + rival
+
+
+def _fit(
+    model: Model,
+    followers: list[Follower],
+    regressors: Callable[[Play], Floats],
+    direction: Callable[[Play], Floats] | None = None,
+) -> tuple[Floats, Floats]:
+    """The coefficients in each refit, `(fits, regressors)`, and each group's information.
+
+    A turn's index is its regressors times the coefficients, and adds to the level. Only variation
+    within a subject and a cell of scores counts. With a `direction`, each choice's level moves by
+    the index times that, and all variation counts. Newton's method finds the coefficients, and a
+    group is left out by one more step.
+    """
+    plays = [play for _, play, _, _ in followers]
+    x = np.concatenate([regressors(play) for play in plays]).astype(np.float64)
+    subject = np.concatenate([play.subject for play in plays])
+    cell = np.concatenate([_cells(play) for play in plays])
+    ends = np.cumsum([len(play.subject) for play in plays])[:-1]
+    index, coefficients = np.zeros(len(x)), np.zeros(x.shape[1])
+    for _ in range(_MOST_STEPS):
+        parts = zip(followers, np.split(index, ends), strict=True)
+        slopes = [_derivatives(each, own, direction, model.lapses) for each, own in parts]
+        score, weight = np.concatenate(slopes, axis=1)
+        within = varying = x
+        if direction is None:
+            within, varying = _centred(x, weight, [subject]), _centred(x, weight, [cell, subject])
+            levels = np.bincount(subject, score) / np.bincount(subject, weight).clip(1e-9)
+            index += levels.clip(-_LONGEST_STEP, _LONGEST_STEP)[subject]
+        step = _solve(varying.T @ (weight[:, None] * varying), varying.T @ score)
+        size = np.sqrt(np.mean((within @ step) ** 2))
+        step *= _LONGEST_STEP / max(size, _LONGEST_STEP)
+        index, coefficients = index + within @ step, coefficients + step
+        if size < 0.02:
+            break
+    group, groups = model.refits.group[subject], len(model.refits.names)
+    left = score - weight * (varying @ step)
+    values = coefficients + _left_out(varying, left, weight, group, groups)
+    values[:, weight @ varying**2 <= 1e-4 * (weight @ x**2)] = np.nan
+    return values[: len(model.refits.weights)], np.bincount(group, weight, groups).astype(float)
+
+
+def _centred(x: Floats, weight: Floats, factors: list[Ints]) -> Floats:
+    """Less the weighted fixed effects of these factors, which are swept out in turn."""
+    totals = [np.bincount(factor, weight).clip(1e-9)[:, None] for factor in factors]
+    members = [_members(factor, weight) for factor in factors]
+    for _ in range(1 if len(factors) == 1 else _SWEEPS):
+        for factor, total, member in zip(factors, totals, members, strict=True):
+            x = x - (member @ x / total)[factor]
+    return x
+
+
+def _solve(moments: Floats, scores: Floats) -> Floats:
+    inverse = np.linalg.pinv(moments, rtol=1e-9, hermitian=True)
+    return np.asarray((inverse @ scores[..., None])[..., 0])
+
+
+def _derivatives(
+    follower: Follower, index: Floats, direction: Callable[[Play], Floats] | None, lapses: float
+) -> Floats:
+    """For each turn, the slope of its log likelihood in its index, and minus the curvature."""
+    rule, play, level, noise = follower
+    choices, step = play.choices, play.turns.race.turns.step
+    # Without some noise the likelihood is a staircase, which has no slope to follow.
+    noise = np.minimum(noise, 1000) if isinstance(rule, Logit) else np.maximum(noise, step / 2 + 1)
+    reach, toward = step / 2, 1 if direction is None else direction(play)
+
+    def at(move: float) -> Floats:
+        moved = level + toward * (index[choices.turn] + move)
+        chances = likelihood.chances(rule, choices, moved, noise)
+        logs = np.log(with_lapses(chances, lapses, likelihood.moves(choices)))
+        return np.bincount(choices.turn, logs, len(index)).astype(float)
+
+    below, here, above = at(-reach), at(0), at(reach)
+    curvature = (2 * here - below - above) / reach**2
+    return np.array([(above - below) / (2 * reach), curvature.clip(0)])
+
+
+def _left_out(x: Floats, score: Floats, weight: Floats, group: Ints, groups: int) -> Floats:
+    """No change, and then the change in the coefficients without each group."""
+    moments = np.stack([_members(group, weight * column, groups) @ x for column in x.T], axis=1)
+    scores = _members(group, score, groups) @ x
+    changes = _solve(moments.sum(axis=0) - moments, scores.sum(axis=0) - scores)
+    return np.vstack([np.zeros(x.shape[1]), changes])
+
+
+def _members(factor: Ints, weight: Floats, size: int = 0) -> csr_array:
+    """The matrix that makes each class's weighted sum."""
+    shape = max(size, factor.max() + 1), len(factor)
+    return csr_array((weight, (factor, np.arange(len(factor)))), shape=shape)
