@@ -100,7 +100,7 @@ class ActionValues:
         A total is one that can occur, or else the points still needed.
         """
         if self.race.turns.lottery:
-            return self._best(self.race, self._rows(scores))[:, 0] + 1
+            return self._best(self.race, self._rows(scores)) + 1
         (hold, roll), goal = self.turn_values(scores), self.race.goal
         totals, need = np.arange(goal), goal - self._rows(scores) % goal
         stops = (hold >= roll - EQUALLY_GOOD) & reachable_totals(self.race)[:goal] & (totals > 0)
@@ -178,19 +178,18 @@ class ActionValues:
         played = self._as_played(race, rows, options[None])
         return np.take_along_axis(values, lotteries(race).distinct.searchsorted(played), axis=1)
 
-    def _best(self, race: Race, rows: Ints, count: int = 1) -> Ints:
-        """`[i, count]`: the columns of the best different options, from the best down."""
+    def _best(self, race: Race, rows: Ints, tie: float = TIE) -> Ints:
+        """`[i]`: the best option's column. A negative `tie` gives ties to the bolder."""
         (gains, scoring), bust = self._turn_wins(race, rows), self._table[rows, -1:]
-        gains -= scoring * (bust + TIE * bust * (1 - bust))
+        gains -= scoring * (bust * (1 - tie))
         options = lotteries(race)
         useful = options.useful[race.goal - rows % race.goal]
         np.putmask(gains, np.arange(len(scoring)) >= useful[:, None], -np.inf)
-        best = gains.argmax(axis=1)[:, None] if count == 1 else (-gains).argsort()[:, :count]
-        return self._as_played(race, rows, options.distinct[best])
+        return self._as_played(race, rows, options.distinct[gains.argmax(axis=1), None])[:, 0]
 
     def _option_chances(self, race: Race, rows: Ints) -> Floats:
         chances = np.zeros((len(rows), len(race.turns.options)))
-        np.put_along_axis(chances, self._best(race, rows), 1.0, axis=1)
+        chances[np.arange(len(rows)), self._best(race, rows)] = 1
         return chances
 
     @staticmethod

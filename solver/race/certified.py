@@ -12,11 +12,13 @@ from numpy.typing import ArrayLike, NDArray
 from solver.errors import InputError
 from solver.race.action_values import ActionValues
 from solver.race.arrays import Floats, Ints
-from solver.race.lotteries import reachable_totals
+from solver.race.rolling import best_holds, mixed_holds
 from solver.race.rules import USUAL_DIE, Race
 
 FORMAT: Final = 2
 """Format 1 has no `die`, and means the usual one."""
+EITHER_SIDE: Final = (1e-10, -1e-10)
+"""A mixer plays what would be best if a bust were worth a little less, or a little more."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +45,9 @@ class Certified(ActionValues):
         """The chance of holding: `(n, goal)`, by turn total."""
         chances = super().hold_chances(scores)
         for index, position in () if self.race.turns.lottery else self._mixing(scores):
-            hold, roll = self.turn_values([position])
-            totals = np.flatnonzero(reachable_totals(self.race)[: self.race.goal - position[0]])[1:]
-            chances[index, totals[np.abs(hold - roll)[0, totals].argmin()]] = self.mixes[position]
+            rows = self._rows([position])
+            safe, bold = (best_holds(self.race, self._table, rows, tie)[0] for tie in EITHER_SIDE)
+            chances[index] = mixed_holds(self.race, safe, bold, self.mixes[position])
         return chances
 
     def option_chances(self, scores: ArrayLike) -> Floats:
@@ -55,8 +57,10 @@ class Certified(ActionValues):
         """
         chances = super().option_chances(scores)
         for index, position in self._mixing(scores) if self.race.turns.lottery else ():
-            tie = np.sort(self._best(self.race, self._rows([position]), 2)[0])
-            chances[index, tie] = self.mixes[position], 1 - self.mixes[position]
+            safe, bold = (self._best(self.race, self._rows([position]), tie) for tie in EITHER_SIDE)
+            chances[index] = 0
+            chances[index, safe] += self.mixes[position]
+            chances[index, bold] += 1 - self.mixes[position]
         return chances
 
     def flagged(self, scores: ArrayLike) -> NDArray[np.bool_]:

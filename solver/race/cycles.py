@@ -116,7 +116,7 @@ def _bust_value(policies: Floats, playing: Ints, seat: int, players: int) -> Any
 
 @step
 def _is_best(policies: Floats, place: int, bust: float) -> Any:
-    bust += TIE * bust * (1 - bust)
+    bust *= 1 - TIE
     low, high = policies[place + LOW], policies[place + HIGH]
     return bust * (1 + SLACK) >= low and bust * (1 - SLACK) <= high
 
@@ -176,7 +176,7 @@ def _take_turns(table: Table, scores: Ints, work: Work) -> bool:
                 if content == players:
                     return True
                 continue
-            content, bust = 0, bust + TIE * bust * (1 - bust)
+            content, bust = 0, bust * (1 - TIE)
         policy = tail(work.policies, work.playing[seat])
         _best_policy(table, work.columns[seat], scores[seat], bust, policy, work.turn)
     return False
@@ -197,9 +197,9 @@ def _wavering(work: Work, players: int, window: float) -> int:
 def _fill_menu(table: Table, scores: Ints, work: Work, seat: int, window: float) -> int:
     """Lists every policy that is best somewhere in the window. Returns how many."""
     policies, known, size, last = work.policies, work.playing[seat], 0, 0
-    bust = work.busts[seat]
+    bust = work.busts[seat] * (1 - TIE)
     margin = window * bust * (1 - bust)
-    low, bust = max(bust - margin, 0.0), bust + margin + TIE * bust * (1 - bust)
+    low, bust = max(bust - margin, 0.0), bust + margin
     while size < work.longest:
         place = known
         if not policies[known + LOW] <= bust < policies[known + HIGH]:
@@ -214,7 +214,7 @@ def _fill_menu(table: Table, scores: Ints, work: Work, seat: int, window: float)
             size += 1
         if not edge > low:
             break
-        bust = edge * (1 - SLACK)
+        bust = edge * (1 - TIE)  # Past all the moves that tie there.
     return size
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from solver.race.arrays import Floats, Ints
 from solver.race.cycles import DISTINCT
 from solver.race.policies import HIGH, LOW, SCORES, WINS
+from solver.race.rolling import TIE
 
 STEPS: Final = 12
 NUDGE: Final = 1e-20j
@@ -38,7 +39,7 @@ def mixed_equilibria(menus: list[Floats], players: int) -> list[Mixture]:
         caution = _indifferent(bold, safe, mixing, players)
         policies = bold + caution[..., None] * (safe - bold)
         values = _values(policies, players)
-    bust = _bust_values(values)
+    bust = _bust_values(values) * (1 - TIE * ~mixing)
     fits = (bust >= bold[..., LOW] * (1 - TOLERANCE)) & (bust <= safe[..., HIGH] * (1 + TOLERANCE))
     valid = np.flatnonzero((fits & (caution >= 0) & (caution <= 1)).all(axis=1))
     found: list[Mixture] = []

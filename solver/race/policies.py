@@ -121,7 +121,7 @@ def _banked(table: Table, row: int, rival: int) -> Any:
 def best_rolling(
     table: Table, column: int, score: int, bust: float, policy: Floats, turn: Floats
 ) -> None:
-    """Fills `policy` with the best way to roll freely. Ties go to rolling."""
+    """Fills `policy` with the best way to roll freely."""
     row, need = column * table.goal + score, table.goal - score
     # Most turns are never held. Each lower score adds one place to hold, so that takes one test.
     if need > 1:
@@ -157,7 +157,7 @@ def best_rolling(
 def best_lottery(
     table: Table, column: int, score: int, bust: float, policy: Floats, wins: Floats
 ) -> None:
-    """Fills `policy` with the best option. Ties go to the safer."""
+    """Fills `policy` with the best option."""
     row, need = column * table.goal + score, table.goal - score
     options, scores, first = table.useful[need], table.chances, 0
     while first < options:

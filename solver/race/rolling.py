@@ -15,9 +15,9 @@ from solver.race.arrays import Floats, Ints
 from solver.race.lotteries import scoring_faces
 from solver.race.rules import Race
 
-TIE: Final = 1e-11
-"""A chooser counts a bust as worth this much more, in log-odds. So an exact tie goes to the bolder
-move, however it was rounded. That matters to the rivals, if not to the chooser."""
+TIE: Final = 1e-12
+"""A chooser counts a bust as worth this share less than it is. So a tie goes to the safer move,
+however it was rounded. That matters to the rivals, and keeps a sure winner from stalling."""
 WORTH_COMPILING: Final = 20_000
 """Python takes fewer steps than this in less time than numba takes to load."""
 
@@ -26,15 +26,33 @@ _compiled: Callable[..., None] | None = None
 
 def roll_values(race: Race, win: Floats, rows: Ints) -> Floats:
     """`[i, t]`: roll(t) in the turn whose bust leads to `win[rows[i]]`."""
-    return _run(race, win, rows, np.ones((len(rows), race.goal)), False)
+    return _run(race, win, rows, np.ones((len(rows), race.goal)), 0.0)
 
 
-def best_holds(race: Race, win: Floats, rows: Ints) -> Floats:
-    """`[i, t]`: 1 where hold(t) > roll(t), else 0. A certificate asks this of every state."""
-    return _run(race, win, rows, np.zeros((len(rows), race.goal)), True)
+def best_holds(race: Race, win: Floats, rows: Ints, tie: float = TIE) -> Floats:
+    """`[i, t]`: 1 where hold(t) > roll(t), else 0. A negative `tie` gives ties to rolling."""
+    return _run(race, win, rows, np.zeros((len(rows), race.goal)), tie)
 
 
-def _run(race: Race, win: Floats, rows: Ints, out: Floats, choosing: bool) -> Floats:
+def mixed_holds(race: Race, safe: Floats, bold: Floats, caution: float) -> Floats:
+    """`[t]`: the chances of holding that amount to playing `safe` with chance `caution`, else `bold`.
+
+    Where the two differ at several totals, having rolled on at one is evidence of playing `bold`.
+    """
+    faces, holds = scoring_faces(race), np.array([safe, bold])
+    arrives = np.zeros((2, 2 * race.goal))
+    arrives[:, 0] = caution, 1 - caution
+    mixed = caution * safe + (1 - caution) * bold
+    differ = np.flatnonzero(safe != bold)
+    for total in range(differ.max(initial=0)):
+        rolls = arrives[:, total] * (1 - holds[:, total])
+        arrives[:, total + faces.points] += rolls[:, None] * faces.chances
+    for total in differ[arrives[:, differ].any(axis=0)]:
+        mixed[total] = np.average(holds[:, total], weights=arrives[:, total])
+    return np.where(safe == bold, safe, mixed)
+
+
+def _run(race: Race, win: Floats, rows: Ints, out: Floats, tie: float) -> Floats:
     global _compiled
     faces = scoring_faces(race)
     if not _compiled and out.size * len(faces.points) > WORTH_COMPILING:
@@ -44,7 +62,7 @@ def _run(race: Race, win: Floats, rows: Ints, out: Floats, choosing: bool) -> Fl
     win = win.view()
     win.flags.writeable = False  # Writable and read-only arrays would be compiled for apart.
     best = np.ones(2 * race.goal)
-    (_compiled or _work_back)(win, rows, *faces, race.bust_chance, choosing, best, out)
+    (_compiled or _work_back)(win, rows, *faces, race.bust_chance, tie, best, out)
     return out
 
 
@@ -54,20 +72,23 @@ def _work_back(
     points: Ints,
     chances: Floats,
     bust_chance: float,
-    choosing: bool,
+    tie: float,
     best: Floats,
     out: Floats,
 ) -> None:
-    """`best[x]` is the value of reaching x points, counting the score and the turn total."""
+    """Fills `out` with the choices if there is a `tie` to settle them, and else with roll(t).
+
+    `best[x]` is the value of reaching x points, counting the score and the turn total.
+    """
     goal, last = out.shape[1], win.shape[1] - 1
     for i in range(len(rows)):
         row = rows[i]
         score, bust = row % goal, win[row, last]
-        busting = bust_chance * (bust + choosing * TIE * bust * (1 - bust))
+        busting = bust_chance * bust * (1 - tie)
         for total in range(goal - 1 - score, -1, -1):
             held, rolled = win[row + total, last], busting
             for face in range(len(points)):
                 # An unsigned index spares numba its check for a negative one.
                 rolled += chances[face] * best[np.uintp(score + total + points[face])]
             best[score + total] = held if held > rolled else rolled
-            out[i, total] = (total > 0 and held > rolled) if choosing else rolled
+            out[i, total] = (total > 0 and held > rolled) if tie else rolled
