@@ -1,11 +1,14 @@
 """The work of `benchmarks/solver.py`. It exits with status 1 if a target is missed."""
 
+import os
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Annotated
 
 import numpy as np
@@ -13,14 +16,18 @@ import typer
 from numba import njit
 
 from solver import Race, solve
+from solver.race.die import die_text
 from solver.race.equilibrium import EVERY_POLICY, find_equilibrium
+from solver.race.rules import METHODS, USUAL_DIE
 from solver.race.solving import TOLERANCE
 
+ROOT = Path(__file__).resolve().parent.parent
 PAIR, TRIO, FOUR, TRIO_COMMIT = Race(2, 100), Race(3, 60), Race(4, 60), Race(3, 60, "commit")
 CERTIFIED = (
     [Race(2, 500)],
     [Race(3, goal) for goal in range(1, 101)],
     [TRIO_COMMIT],
+    [Race(3, 100, "plan")],
     [Race(4, 30, "commit")],
     [Race(5, 30)],
     [FOUR],
@@ -32,6 +39,14 @@ WIDE_WINDOWS = {
     Race(3, 100): 0.5,
     FOUR: 0.2,
 }
+OTHER_DICE = (
+    (0, 0, 3, 4, 5, 6),
+    (0, 2, 3, 4),
+    (0, 2, 3, 4, 5, 6, 7, 8, 9, 10),
+    (0, 1, 2, 3, 4, 5),
+    (0, 4, 4, 4, 4, 4),
+    (0, 0, 0, *range(1, 18)),
+)
 MOST_GB = 6
 TURN_SECONDS = 0.5
 
@@ -49,8 +64,24 @@ def main(
     repeats: Annotated[int, typer.Option(min=1, help="Rounds of timings.")] = 5,
     certify: Annotated[bool, typer.Option(help="Certify the large designs instead.")] = False,
     window: Annotated[bool, typer.Option(help="Check the search's window instead.")] = False,
+    dice: Annotated[bool, typer.Option(help="Time other dice against the usual instead.")] = False,
+    start: Annotated[
+        bool, typer.Option(help="Time `jrg advise` and the first compilation instead.")
+    ] = False,
+    against: Annotated[
+        Path | None,
+        typer.Option(
+            exists=True, file_okay=False, help="With --start: another checkout, to compile too."
+        ),
+    ] = None,
 ) -> None:
-    checks = _certificates() if certify else _windows() if window else _speeds(yardstick, repeats)
+    others = (
+        (certify, _certificates()),
+        (window, _windows()),
+        (dice, _dice(repeats)),
+        (start, _starts(against, repeats)),
+    )
+    checks = next((work for asked, work in others if asked), _speeds(yardstick, repeats))
     missed = False
     for met, line in checks:
         print("met   " if met else "MISSED", line, flush=True)
@@ -124,11 +155,68 @@ def _speeds(yardstick: Path | None, repeats: int) -> Iterator[tuple[bool, str]]:
     yield commit / trio <= 5, f"commit: {commit / trio:.2f} times free roll's time (at most 5)"
     for paper in papers:
         yield (
-            paper / trio >= 50,
-            f"3 players: {paper / trio:.0f} times as fast (target 50); "
+            paper / trio >= 100,
+            f"3 players: {paper / trio:.0f} times as fast (target 100); "
             f"{paper / alone:.0f} on one thread",
         )
         yield four / paper <= 2.4, f"4 players: {four / paper:.2f} times its time (at most 2.4)"
+
+
+def _dice(repeats: int) -> Iterator[tuple[bool, str]]:
+    for usual in (replace(race, method=method) for race in (PAIR, TRIO) for method in METHODS):
+        races = [usual, *(replace(usual, die=die) for die in OTHER_DICE)]
+        rounds = [[_processor_seconds(race) for race in races] for _ in range(repeats)]
+        first, *others = np.min(rounds, axis=0)
+        for race, (search, whole) in zip(races[1:], others / first, strict=True):
+            line = f"{_name(race)}: search {search:.1f}, whole solve {whole:.1f} times the usual"
+            yield max(search, whole) <= 3, f"{line} die's time (at most 3)"
+
+
+def _processor_seconds(race: Race) -> tuple[float, float]:
+    """Of the search on one thread, and of a whole solve."""
+    began = process_time()
+    find_equilibrium(race, threads=1)
+    searched = process_time()
+    solve(race, cache=False)
+    return searched - began, process_time() - searched
+
+
+def _starts(against: Path | None, repeats: int) -> Iterator[tuple[bool, str]]:
+    advise = ("-m", "jrg", "advise", "41", "49", "--turn-total", "27")
+    programs = (("-c", "import numpy"), advise)
+    rounds = [[_child_seconds(ROOT, *program) for program in programs] for _ in range(repeats + 1)]
+    unit, advice = np.min(rounds, axis=0)
+    yield (
+        advice / unit <= 4,
+        f"advise: {advice:.2f} s, {advice / unit:.1f} imports of numpy (at most 4)",
+    )
+    checkouts = [ROOT, against] if against else [ROOT]
+    compiles = [list(map(_compiling_seconds, checkouts)) for _ in range(repeats)]
+    ours, *theirs = np.min(compiles, axis=0)
+    yield True, f"the first solve spends {ours:.1f} s compiling"
+    for seconds in theirs:
+        yield ours <= seconds / 2, f"that is {ours / seconds:.2f} of {against}'s (at most 0.5)"
+
+
+def _compiling_seconds(checkout: Path) -> float:
+    """What a first solve of two players takes, beyond what the second does."""
+    program = "from solver import Race, solve; solve(Race(), cache=False)"
+    with tempfile.TemporaryDirectory() as kernels:
+        first, second = (
+            _child_seconds(checkout, "-c", program, NUMBA_CACHE_DIR=kernels) for _ in range(2)
+        )
+    return first - second
+
+
+def _child_seconds(folder: Path, *arguments: str, **variables: str) -> float:
+    """The processor time of a new Python. Windows does not report it, so there the clock's."""
+    before, began = os.times(), perf_counter()
+    environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1", **variables}
+    command = [sys.executable, *arguments]
+    subprocess.run(command, cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL)
+    if sys.platform == "win32":
+        return perf_counter() - began
+    return sum(os.times()[2:4]) - sum(before[2:4])
 
 
 def _certificates() -> Iterator[tuple[bool, str]]:
@@ -165,4 +253,5 @@ def _peak_bytes() -> int:
 
 
 def _name(race: Race) -> str:
-    return f"{race.method}, {race.players} players to {race.goal}"
+    die = "" if race.die == USUAL_DIE else f", die {die_text(race.die)}"
+    return f"{race.method}, {race.players} players to {race.goal}{die}"

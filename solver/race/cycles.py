@@ -14,8 +14,8 @@ from typing import Any, Final, NamedTuple
 
 import numpy as np
 
-from solver.race.arrays import Floats, Ints
-from solver.race.compiling import kernel, pointers, step, tail
+from solver.race.arrays import Floats, Ints, pointers
+from solver.race.compiling import kernel, step, tail
 from solver.race.lanes import WIDTH
 from solver.race.policies import (
     HIGH,
@@ -148,16 +148,6 @@ def _pick(number: int, menus: Ints, sizes: Ints, playing: Ints, players: int, pe
 
 
 @step
-def _best_policy(
-    table: Table, column: int, score: int, bust: float, policy: Floats, turn: Floats
-) -> None:
-    if table.lottery:
-        best_lottery(table, column, score, bust, policy, turn)
-    else:
-        best_rolling(table, column, score, bust, policy, turn)
-
-
-@step
 def _take_turns(table: Table, scores: Ints, work: Work) -> bool:
     """Best responses, one seat at a time. Whether they settled."""
     players = table.players
@@ -168,7 +158,8 @@ def _take_turns(table: Table, scores: Ints, work: Work) -> bool:
             work.playing[seat] = seat * (work.longest + 1) * work.width
             row, bust = work.columns[seat] * table.goal + scores[seat], 0.5
             if scores[seat] + 2 < table.goal:  # A guess, from the trend of the next two scores.
-                bust = max(2 * hold_value(table, row + 1) - hold_value(table, row + 2), 0.0)
+                near = hold_value(table.win, row + 1, players)
+                bust = max(2 * near - hold_value(table.win, row + 2, players), 0.0)
         else:
             bust = work.busts[seat] = _bust_value(work.policies, work.playing, seat, players)
             if _is_best(work.policies, work.playing[seat], bust):
@@ -178,7 +169,10 @@ def _take_turns(table: Table, scores: Ints, work: Work) -> bool:
                 continue
             content, bust = 0, bust * (1 - TIE)
         policy = tail(work.policies, work.playing[seat])
-        _best_policy(table, work.columns[seat], scores[seat], bust, policy, work.turn)
+        if table.lottery:
+            best_lottery(table, work.columns[seat], scores[seat], bust, policy, work.turn)
+        else:
+            best_rolling(table, work.columns[seat], scores[seat], bust, policy, work.turn)
     return False
 
 
@@ -205,7 +199,10 @@ def _fill_menu(table: Table, scores: Ints, work: Work, seat: int, window: float)
         if not policies[known + LOW] <= bust < policies[known + HIGH]:
             place += (size + 1) * work.width
             policy = tail(policies, place)
-            _best_policy(table, work.columns[seat], scores[seat], bust, policy, work.turn)
+            if table.lottery:
+                best_lottery(table, work.columns[seat], scores[seat], bust, policy, work.turn)
+            else:
+                best_rolling(table, work.columns[seat], scores[seat], bust, policy, work.turn)
         edge = policies[place + LOW]
         if size and policies[place + SCORES] == policies[last + SCORES]:
             policies[last + LOW] = edge  # They differ only at totals that are never reached.
@@ -285,17 +282,23 @@ def _write_values(table: Table, scores: Ints, work: Work) -> None:
 
 
 @kernel
-def settle(table_: Table, work_: Work, first: int, end: int, window: float, rank: int) -> int:
+def settle(
+    table_: Table, work_: Work, first: int, end: int, window: float | None, rank: int
+) -> int:
     """Solves the cycles from `first` to `end` in order, and notes how many equilibria each has.
 
     Stops at one with no pure equilibrium, leaving its menus in `work`. Returns where it stopped.
+    With no `window` it stops wherever best responses do not settle, and compiles sooner.
     """
     table, work, players = pointers(table_), pointers(work_), table_.players
     for index in range(first, end):
         scores, count = tail(work.cycles, index * players), 1
         period = _start_cycle(table.goal, scores, work.columns, players)
         settled = _take_turns(table, scores, work)
-        if not settled or period < players or _wavering(work, players, window) > 1:
+        if window is None:
+            if not settled:
+                return index
+        elif not settled or period < players or _wavering(work, players, window) > 1:
             for seat in range(players):
                 size = _fill_menu(table, scores, work, seat, window) if seat < period else 0
                 work.sizes[seat] = size

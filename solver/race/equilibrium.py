@@ -44,19 +44,18 @@ def find_equilibrium(
     threads: int | None = None,
 ) -> Equilibrium:
     """Where a cycle has several, ranks them by their risk of busts, taking `rank` or the last."""
-    _start_up()
     window = WINDOWS[race.method] if window is None else window
+    _start_up(min(race.players, 3))
     began = perf_counter()
-    # Two players' interests are opposed, so all their equilibria have the same values.
-    found = _search(race, rank, progress, window if race.players > 2 else 0.0, threads)
+    found = _search(race, rank, progress, window, threads)
     found.seconds = perf_counter() - began
     return found
 
 
 @cache
-def _start_up() -> None:
+def _start_up(players: int) -> None:
     """Compiles or loads the kernels, and clears their garbage, which takes longer than a search."""
-    _search(Race(2, 1), 0, None, 0.0, 1)
+    _search(Race(players, 1), 0, None, 0.0, 1)
     gc.collect()
 
 
@@ -64,12 +63,14 @@ def _search(
     race: Race, rank: int, progress: Progress | None, window: float, threads: int | None
 ) -> Equilibrium:
     table = empty_table(race)
+    # Two players' interests are opposed, so all their equilibria have the same values.
+    near = window if race.players > 2 else None
     shape = (race.goal,) * race.players + (race.players,)
     found = Equilibrium(table.win[: np.prod(shape)].reshape(shape))
 
     def visit(cycles: Ints) -> None:
         work, done = empty_work(table, cycles), 0
-        while (done := settle(table, work, done, len(cycles), window, rank)) < len(cycles):
+        while (done := settle(table, work, done, len(cycles), near, rank)) < len(cycles):
             _unsettled(table, work, done, rank, found)
             done += 1
         for index in np.flatnonzero(work.counts > 1):
@@ -81,11 +82,14 @@ def _search(
 
 def _unsettled(table: Table, work: Work, index: int, rank: int, found: Equilibrium) -> None:
     """Solves a cycle with no pure equilibrium nearby."""
+    if table.players == 2:
+        work.sizes[:] = 0
     rotations = _rotations(work.cycles[index])
-    for window in (None, *WIDER):
+    for window in (None, *WIDER):  # None stands for the menus that the first try has left.
         if window and settle(table, work, index, index + 1, window, rank) > index:
             return
-        if mixtures := mixed_equilibria(menus_of(work), table.players):
+        menus = menus_of(work)
+        if menus and (mixtures := mixed_equilibria(menus, table.players)):
             chosen = mixtures[min(rank, len(mixtures) - 1)]
             for state, values, caution in zip(rotations, *chosen, strict=False):
                 found.win[state] = values

@@ -40,6 +40,7 @@ def reachable_totals(race: Race) -> NDArray[np.bool_]:
     return totals
 
 
+@lru_cache(maxsize=64)
 def rolling_reach(race: Race) -> Floats:
     """`[k]` is the chance of rolling k points or more, one die at a time, before a bust."""
     reach = [1.0]

@@ -19,7 +19,7 @@ import numpy as np
 from solver.errors import InputError
 from solver.race.action_values import ActionValues
 from solver.race.arrays import Floats, Ints
-from solver.race.certificate import certify, follow
+from solver.race.certificate import certify, evaluate
 from solver.race.rules import Race
 from solver.race.size import check_size
 from solver.race.strategies import Strategy, named_strategy
@@ -152,14 +152,11 @@ def _movers(strategies: list[Strategy], seat: int) -> list[Strategy]:
 
 
 def _chances(race: Race, strategies: list[Strategy], seat: int, *, respond: bool) -> Floats:
-    shape = (race.goal**race.players, race.players)
-    win = np.zeros(shape)
-    follow(race, _movers(strategies, seat), np.zeros(shape), win, respond=respond)
-    return win
+    return evaluate(race, _movers(strategies, seat), respond=respond)
 
 
 def _resolve(race: Race, profile: Profile) -> list[Strategy]:
-    check_size(race, bytes_per_value=16)
+    check_size(race)
     if isinstance(profile, str) or len(profile) != race.players:
         raise InputError(f"A profile needs {race.players} strategies, one for each seat.")
     given = list(profile)
@@ -174,7 +171,7 @@ def _checked(strategy: Strategy, race: Race) -> Strategy:
     turns = race.turns
 
     def checked(scores: Ints) -> Floats:
-        chances: Floats = np.require(strategy(scores), np.float64, ("C", "W"))
+        chances: Floats = np.asarray(strategy(scores), np.float64)
         shape = (len(scores), len(turns.options))
         if chances.shape != shape:
             raise InputError(f"A strategy gave an array of shape {chances.shape}, not {shape}.")

@@ -9,17 +9,27 @@ Banking nothing leads round the cycle and back, which leaves one linear equation
 A best response maximises over the player's own turns, by policy iteration on that equation.
 
 A value is held as `base + offset`. With a claimed solution as the base, the offsets are so small
-that single precision holds them well, in half the memory.
+that single precision holds them well, in half the memory. With no claim, the base takes the values.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from solver.race.arrays import Floats, Ints
-from solver.race.compiling import kernel, pointers, step, tail
-from solver.race.lanes import WIDTH, empty_lanes, lane, load, spread, store, with_lane
+from solver.race.arrays import Floats, Ints, pointers
+from solver.race.compiling import kernel, step, tail
+from solver.race.lanes import (
+    GROUP,
+    WIDTH,
+    empty_lanes,
+    in_groups,
+    lane,
+    spread,
+    store,
+    weighted_sum,
+    with_lane,
+)
 from solver.race.lotteries import lotteries, rolling_reach, scoring_faces
 from solver.race.rules import Race
 
@@ -32,11 +42,15 @@ class Chances(NamedTuple):
     lottery: bool
     choices: int
     """The length of a policy: the options, or the turn totals."""
+    claimed: bool
     base: Floats
-    offset: NDArray[Any]
+    offset: NDArray[np.float32]
     faces: int
     points: Ints
     """`[face]`: its score."""
+    starts: Ints
+    weights: Floats
+    """The faces again, as `weighted_sum` takes them."""
     chances: Floats
     """Free roll, `[face]`: its chance. Otherwise `[option, k]`: the chance that it scores k."""
     wins: Floats
@@ -47,15 +61,16 @@ class Chances(NamedTuple):
     """`[option]`: the bounds of its score."""
 
 
-def chances_of(race: Race, base: Floats, offset: NDArray[Any]) -> Chances:
+def chances_of(race: Race, base: Floats, offset: NDArray[np.float32], claimed: bool) -> Chances:
     faces, turns = scoring_faces(race), race.turns
     if turns.lottery:
         options = lotteries(race)
-        dice = options.chances.copy(), options.wins.ravel(), options.lowest, options.highest
+        dice = options.chances, options.wins, options.lowest, options.highest
     else:
-        dice = faces.chances[None], rolling_reach(race), faces.points, faces.points
+        dice = faces.chances, rolling_reach(race), faces.points, faces.points
+    grouped = in_groups(WIDTH * faces.points, faces.chances)
     sizes = race.players, race.goal, turns.lottery, len(turns.options)
-    return Chances(*sizes, base, offset, len(faces.points), faces.points, *dice)
+    return Chances(*sizes, claimed, base, offset, len(faces.points), faces.points, *grouped, *dice)
 
 
 class Batch(NamedTuple):
@@ -150,8 +165,8 @@ def _best_rolling(
     most, lanes = 0.0, busting
     for total in range(need - 1, -1, -1):
         here, lanes = tail(turn, (table.goal - need + total) * WIDTH), busting
-        for face in range(table.faces):
-            lanes = lanes + spread(table.chances[face]) * load(here, table.points[face] * WIDTH)
+        for first in range(0, table.faces, GROUP):
+            lanes = weighted_sum(lanes, here, table.starts, table.weights, first)
         if total:
             held = last + total * table.players
             value, claimed = table.base[held] + table.offset[held], table.base[held]
@@ -229,14 +244,14 @@ def _respond(
 
 
 @kernel
-def follow_cycles(table_: Chances, work_: Batch, respond: bool) -> float:
-    """Fills the offsets of a batch of cycles, in order.
+def follow_cycles(table_: Chances, work_: Batch, cycles: int, respond: bool) -> float:
+    """Fills in the values of a batch of cycles, in order.
 
     Returns the most that a response gains on the base in the middle of one of its own turns.
     """
     table, work, players, most = pointers(table_), pointers(work_), table_.players, 0.0
     per_seat = work.strategies * table.choices
-    for index in range(len(work_.cycles)):
+    for index in range(cycles):
         scores, plays = (
             tail(work.cycles, index * players),
             tail(work.plays, index * players * per_seat),
@@ -270,5 +285,8 @@ def follow_cycles(table_: Chances, work_: Batch, respond: bool) -> float:
                     value = work.gains[mover * players + place] + (1 - moves) * value
                 mover = (mover if mover else players) - 1
                 state = work.rows[mover] * players + place
-                table.offset[state] = value - table.base[state]
+                if table.claimed:
+                    table.offset[state] = value - table.base[state]
+                else:
+                    table.base[state] = value
     return most

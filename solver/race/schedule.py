@@ -70,11 +70,12 @@ def sweep(
     threads: int | None = None,
 ) -> None:
     """Calls `visit` on batches of cycles, each after all that it depends on."""
-    if race.goal**race.players < WORTH_THREADS:
-        threads = 1
     threads = threads or config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
     side = min(race.goal, max(2, round(TILE ** (1 / race.players))))
     tiles = levels(race, side)
+    if race.goal**race.players < WORTH_THREADS:
+        visit(cycles_in(np.concatenate(tiles), side, race.goal))
+        return progress(1) if progress else None
     most = max(1, BATCH // side**race.players)
     done, total = 0, sum(map(len, tiles))
 
