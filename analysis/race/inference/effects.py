@@ -110,7 +110,8 @@ def _fit(
         parts = zip(followers, np.split(index, ends), strict=True)
         slopes = [_derivatives(each, own, direction, model.lapses) for each, own in parts]
         score, weight = np.concatenate(slopes, axis=1)
-        within = varying = x
+        within: Floats = x
+        varying: Floats = x
         if direction is None:
             within, varying = _centred(x, weight, [subject]), _centred(x, weight, [cell, subject])
             levels = np.bincount(subject, score) / np.bincount(subject, weight).clip(1e-9)
