@@ -21,8 +21,9 @@ _MOST_PANELS: Final = 12
 _METHOD = (
     "This report is made from the log's columns alone. It does not check the moves against the "
     "game's rules, and compares them with no benchmark.",
-    "A column holds what the game logged for a move. Its mean over all moves gives long games more "
-    "weight. Its mean at the last move counts each person once in each game, finished or not.",
+    "A column holds what the game logged for a move, and empty cells are left out. Its mean over "
+    "all moves gives long games more weight. Its mean at the last move counts each person once in "
+    "each game, finished or not.",
     "Intervals are 95%. They come from leaving out one cluster at a time, with Student's t, so "
     "they allow for dependence among people who met. One cluster gives none. Many measures are "
     "compared, and the p-values do not allow for their number.",

@@ -75,8 +75,9 @@ def _is_public(codebook: Codebook, name: str, allowed: Collection[str]) -> bool:
 
 
 def _closed_fields(apps: Collection[tuple[str, Codebook]]) -> set[str]:
-    """The columns in the table of participants that hold a public field of an app."""
+    """The columns in the table of participants that hold a public field of an app, or its pay."""
     fields = [(f"{app}_{c.name}", c.public) for app, book in apps for c in book.columns]
+    fields += [(f"{app}_earnings", True) for app, _ in apps]
     return {name for name, _ in fields} - {name for name, public in fields if not public}
 
 
