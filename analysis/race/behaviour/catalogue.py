@@ -3,19 +3,24 @@
 import runpy
 import traceback
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Final
+
+import numpy as np
 
 from analysis.race.behaviour.positions import Floats, neutral_aim
 from analysis.race.behaviour.rules import Guessing, Logit, RandomChoice, Rule
 from analysis.race.behaviour.turns import Turns
 from solver.errors import InputError
+from solver.race.strategies import named_strategy
 
 EQUILIBRIUM: Final = "equilibrium"
 PARTIAL: Final = "partial tracking"
 FIXED_AIM: Final = "fixed aim"
 FIXED_COUNT: Final = "fixed count"
+KEEP_PACE: Final = "keep pace"
 RANDOM: Final = "random"
 MOST_OWN_RULES: Final = 20
 
@@ -24,6 +29,12 @@ def tracking_aim(tracking: float, fixed: float | None, turns: Turns) -> Floats:
     """The share `tracking` of the way from a fixed aim, or the neutral one, to the benchmark."""
     anchor = neutral_aim(turns.race) if fixed is None else fixed
     return tracking * turns.benchmark + (1 - tracking) * anchor
+
+
+def _keep_pace(turns: Turns) -> Floats:
+    """The total that the solver's strategy of this name would plan."""
+    plans = named_strategy(KEEP_PACE, replace(turns.race, method="plan"))(turns.scores)
+    return np.asarray(plans.argmax(axis=1) + 1.0)
 
 
 _benchmark = partial(tracking_aim, 1, None)
@@ -44,6 +55,7 @@ BUILT_IN: Final = (
     Rule(FIXED_AIM, _neutral, "threshold noise"),
     Rule(FIXED_AIM, _neutral, "noise at each choice", redrawn=True),
     Rule(FIXED_COUNT, _neutral, counts_dice=True),
+    Rule(KEEP_PACE, _keep_pace),
     RandomChoice(RANDOM, _neutral, "at a rate of their own"),
     Guessing(RANDOM, _neutral, "every move alike"),
 )
@@ -77,7 +89,7 @@ def load_rules(path: str | Path) -> tuple[Rule, ...]:
     Examples
     --------
     >>> [rule.name for rule in load_rules("examples/own_rule.py")]
-    ['keeping pace']
+    ['get ahead']
     """
     if not Path(path).is_file():
         raise InputError(f"There is no file of rules at {path}.")

@@ -49,7 +49,8 @@ def describe_model(rules: Sequence[Rule] = ()) -> str:
     return (
         "Each subject follows one rule: the equilibrium; an aim that tracks the equilibrium's "
         "partly, by one to five sixths; a fixed aim in points; a fixed count of dice; "
-        f"{own}or random choice. A subject has a level of their own, which shifts the rule's aim, "
+        f"keeping pace with the rival, and going for the goal near the end; {own}or random "
+        "choice. A subject has a level of their own, which shifts the rule's aim, "
         "and a noise of their own. Noise is a normal error in the aim, drawn once a turn. For the "
         "equilibrium and a fixed aim it may instead be drawn at each choice, and for the "
         "equilibrium it may be logit choice on the true win probabilities. Within each of these "

@@ -22,10 +22,10 @@ def test_the_example_is_simulated_fitted_and_compared_from_outside_the_checkout(
     people = Population.mix({Population(rules[0], bias=2): 1, Population(): 1})
     log = simulated(Race(method="commit"), people)
     (own,), (without,) = (estimate(log, details=False, rules=r).treatments for r in (rules, ()))
-    assert own.rules["keeping pace"].low < 0.5 < own.rules["keeping pace"].high < 0.8
+    assert own.rules["get ahead"].low < 0.5 < own.rules["get ahead"].high < 0.8
     assert own.bias.estimate == pytest.approx(log["true_bias"].mean(), abs=0.3)
     assert own.log_likelihood > without.log_likelihood + 100
-    assert "keeping pace" in describe_model(rules)
+    assert "get ahead" in describe_model(rules)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 from math import isnan
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -37,9 +38,13 @@ def test_those_who_expect_a_bust_after_a_run_heed_the_number_of_rolls():
     assert gamblers.effects["per_roll"].low > 0.3
 
 
-@pytest.mark.parametrize("model", ["hold at 16", "keep pace"])
+def goes_for_it(turns):
+    return np.where(turns.rival > 62, turns.needed, 18)
+
+
+@pytest.mark.parametrize("model", ["hold at 16", Rule("unknown to the fit", goes_for_it)])
 def test_play_without_noise_or_memory_shows_no_reaction_to_busts(model):
-    effect = only(simulated(COMMIT, Population(model))).effects["after_bust"]
+    effect = only(simulated(COMMIT, Population(model, noise=0))).effects["after_bust"]
     assert not effect.sign
 
 

@@ -134,8 +134,9 @@ def test_each_subject_of_a_mixed_population_gets_their_rule_and_bias():
     assert found.subjects["rule"].tolist() == truth
     biases = found.subjects.groupby("rule")["bias"].mean()
     assert biases["equilibrium"] == pytest.approx(3, abs=0.6) and isnan(biases["random"])
+    unused = {"partial tracking": 0, "keep pace": 0}
     shares = {name: share.estimate for name, share in found.treatments[0].rules.items()}
-    assert shares == pytest.approx(dict.fromkeys(kinds, 0.25) | {"partial tracking": 0}, abs=0.02)
+    assert shares == pytest.approx(dict.fromkeys(kinds, 0.25) | unused, abs=0.02)
     assert found.variants["share"].sum() == pytest.approx(1)
 
 
