@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -57,6 +58,49 @@ def test_power_gives_the_curve_the_size_and_the_cost(jrg, tmp_path):
     assert result["curve"][0]["margin"] is None
 
 
+def test_power_drafts_a_plan_and_never_replaces_an_edited_one(jrg, tmp_path):
+    (tmp_path / "study.toml").write_text("""
+        [sessions.mine]
+        method = "commit"
+        games = 2
+        order = "counterbalanced"
+        parts = [{ label = "<a>" }, { label = "b" }, { label = "c" }]
+        primary_contrast = ["b", "<a>"]
+        completion_codes = { completed = "SECRET" }
+    """)
+    line = "power --study . --design mine --bias b=12 --studies 1 --jobs 1 --subjects 12 --out plan"
+    result = json.loads(jrg(f"{line} --json"))
+    assert result["primary"] == "<a> minus b"
+    assert result["curve"][0]["cost"] == 12 * (5 + 6 / 2)
+    draft = tmp_path / "plan/preregistration.md"
+    text = draft.read_text("utf-8")
+    assert text == result["preregistration"]
+    for words in ("recruit 12 subjects, in 6", r"80% power for \<a\> minus b.", "paired", "Holm"):
+        assert words in text
+    assert "SECRET" not in text
+    assert "who each play every part" in " ".join(jrg(line).split())
+    draft.write_text(text.replace("TO DO", "Done"), "utf-8")
+    with pytest.raises(InputError, match="has been edited"):
+        jrg(line)
+
+
+def test_a_mixture_with_ones_own_rule_is_simulated(jrg):
+    rules = Path(__file__).parents[2] / "examples/own_rule.py"
+    who = f"--rules {rules} --model 'keeping pace=3' --model random=1 --bias 2 --set games=2"
+    jrg(f"simulate {who} --subjects 4 --out log.csv")
+    assert read_log("log.csv")["participant"].nunique() == 4
+    with pytest.raises(InputError, match="Did you mean 'keeping pace'"):
+        jrg(f"power --rules {rules} --model 'keeping pase'")
+
+
+def test_a_trait_can_differ_by_treatment(jrg):
+    exact = "--model 'fixed aim' --noise 0 --bias-spread 0 --group-spread 0 --subjects 4"
+    jrg(f"simulate --design free_vs_commit --aim free-roll=16 {exact} --out a.csv")
+    log = pd.read_csv("a.csv")
+    assert log.query("action == 'hold'")["turn_total"].min() == 16
+    assert set(log["dice"].dropna()) == {5}
+
+
 def test_without_a_bias_power_counts_false_alarms(jrg):
     assert "False alarms" in jrg("power --design commit --set games=1 --studies 2 --jobs 1")
 
@@ -67,6 +111,13 @@ def test_without_a_bias_power_counts_false_alarms(jrg):
         ("power --bias four", "POINTS or TREATMENT=POINTS"),
         ("power --bias 1 --bias 2", "twice"),
         ("power --design free_vs_commit --bias comit=4", "Did you mean 'commit'"),
+        ("power --noise 1 --noise x=y", "NUMBER or TREATMENT=NUMBER"),
+        ("power --model logit=1 --model random", "every --model a share"),
+        ("power --model logit=half", "NAME=SHARE"),
+        ("power --model logit=0", "shares"),
+        ("power --model random --bias 2", "cannot have a bias"),
+        ("power --rules none.py", "no file of rules"),
+        ("power --design hex", "Only races"),
         ("power --subjects 7", "multiple of 2"),
         ("simulate --out log.xlsx", "csv"),
     ],

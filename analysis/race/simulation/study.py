@@ -4,27 +4,24 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from math import isfinite
 from random import Random
-from typing import Any, Final
+from typing import Final
 
 import numpy as np
 import pandas as pd
 from numpy.random import SeedSequence, default_rng
 
-from analysis.race.inference.benchmark import Floats, Ints
-from analysis.race.simulation.games import Played, play
+from analysis.race.simulation.arms import Arm, play_arm, race_of
+from analysis.race.simulation.log import decision_log
 from analysis.race.simulation.subjects import Population
-from design import Design, Treatment, matching, pay
+from design import Design, pay
 from design.outcome import Outcome
-from solver import Race
 from solver.errors import InputError, TooLargeError, unknown
-from solver.race.rules import HOLD, METHODS, ROLL, RaceState
-from solver.race.strategies import named_strategy
+from solver.race.rules import RaceState
 
 MOST_GAMES: Final = 200_000
 """Subjects times their games, over all treatments."""
-
-COMPUTER: Final = -1
 
 Populations = Population | Mapping[str, Population]
 """The same subjects in every treatment, or some for each label."""
@@ -33,70 +30,91 @@ Seed = int | Sequence[int]
 
 
 @dataclass(frozen=True, eq=False)
-class Arm:
-    """One treatment, played."""
-
-    treatment: Treatment
-    group: Ints
-    """Each subject's matching group."""
-    tables: Ints
-    """`(games, players)`: the subject in each seat, or COMPUTER."""
-    game_number: Ints
-    """Each game's place among its players' games, from 1."""
-    played: Played
-
-
-@dataclass(frozen=True, eq=False)
 class Study:
+    """`arms` has each treatment's games. With parts, the same people are in all of them."""
+
     design: Design
     arms: tuple[Arm, ...]
     seed: Seed
 
+    @property
+    def cohorts(self) -> list[tuple[Arm, ...]]:
+        """The arms, by the people who played them."""
+        return [self.arms] if self.design.parts else [(arm,) for arm in self.arms]
+
+    @property
+    def people(self) -> int:
+        return sum(len(arms[0].group) for arms in self.cohorts)
+
     def log(self) -> pd.DataFrame:
         """The decision log, in the order of play within each game."""
-        rivals = max(arm.tables.shape[1] for arm in self.arms) - 1
-        parts, before = [], np.zeros(3, np.int64)
-        for index, arm in enumerate(self.arms):
-            parts.append(_columns(arm, index, rivals, *before))
-            before += arm.group.max() + 1, len(arm.group), len(arm.tables)
-        columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        groups, subjects, games = before.tolist()
-        labels = {
-            "treatment": [arm.treatment.label for arm in self.arms],
-            "cluster": _numbered("group-", groups),
-            "participant": ["computer", *_numbered("simulated-", subjects)],
-            "game": _numbered("game-", games),
-            "action": [HOLD, ROLL, "commit"],
-            "actor": ["simulated", "computer"],
-            "method": METHODS,
-        }
-        coded = {name: pd.Categorical.from_codes(columns[name], labels[name]) for name in labels}
-        optional = ["dice", *(f"rival_{k}" for k in range(2, rivals + 1))]
-        gaps = {name: pd.arrays.IntegerArray(columns[name], columns[name] < 0) for name in optional}
-        return pd.DataFrame(columns | coded | gaps, copy=False)
+        return decision_log(self.cohorts)
 
     def cost(self) -> Decimal:
         """What all the subjects earn, show-up fees included."""
         chance = Random(f"{self.seed}/pay")
-        return sum((_cost(self.design, arm, chance) for arm in self.arms), pay.ZERO)
+        return sum((_cost(self.design, arms, chance) for arms in self.cohorts), pay.ZERO)
 
 
 def simulate(
-    design: Design, population: Populations | None = None, subjects: int = 48, seed: Seed = 0
+    design: Design,
+    population: Populations | None = None,
+    subjects: int = 48,
+    seed: Seed = 0,
+    *,
+    part_spread: float = 0.0,
 ) -> pd.DataFrame:
-    """The decision log of a study with this many simulated subjects in each treatment."""
-    return run_study(design, population or Population(), subjects, seed).log()
+    """The decision log of a study of the race, played by simulated subjects.
+
+    Parameters
+    ----------
+    design : Design
+        From `load_design`.
+    population : Population or dict, optional
+        Who plays, in every treatment or by its label.
+    subjects : int, optional
+        The number in each treatment. With parts, the same people play them all.
+    seed : int, optional
+        The same seed gives the same study.
+    part_spread : float, optional
+        With parts, the standard deviation of a person's bias from part to part, in points.
+
+    Returns
+    -------
+    DataFrame
+        A row for each move, as `measure_bias` takes it.
+
+    Examples
+    --------
+    >>> from design import load_design
+    >>> log = simulate(load_design("free_and_commit"), Population(bias=3), subjects=8)
+    >>> log["participant"].nunique(), sorted(set(log["part"]))
+    (8, [1, 2])
+    """
+    return run_study(design, population or Population(), subjects, seed, part_spread).log()
 
 
-def run_study(design: Design, population: Populations, subjects: int, seed: Seed) -> Study:
-    check_study(design, subjects)
+def run_study(
+    design: Design, population: Populations, subjects: int, seed: Seed, part_spread: float = 0.0
+) -> Study:
+    check_study(design, subjects, part_spread)
     check_seed(seed)
     populations = by_treatment(design, population)
-    seeds = SeedSequence(seed).spawn(len(design.treatments))
-    arms = (
-        _play_arm(treatment, populations[treatment.label], subjects, own)
-        for treatment, own in zip(design.treatments, seeds, strict=True)
-    )
+    *seeds, same_people, same_dice, ordering = SeedSequence(seed).spawn(len(design.treatments) + 3)
+    orders = _orders(design, subjects, ordering)
+    arms = []
+    for treatment, own in zip(design.treatments, seeds, strict=True):
+        rng, group = default_rng(own), np.arange(subjects) // design.group_size(treatment)
+        # The same seed draws the same people, whichever population a part has.
+        draws = default_rng(same_people) if design.parts else rng
+        people = populations[treatment.label].subjects(group, draws)
+        part = np.ones(subjects, np.int64)
+        if design.parts:
+            people = people.shifted(rng.normal(0, part_spread, subjects))
+            part += np.array([order.index(treatment.label) for order in orders])[group]
+        # Sharing dice between parts would give the same people the same dice twice.
+        dice = same_dice if design.common_dice and not design.parts else None
+        arms.append(play_arm(treatment, people, group, part, rng, dice))
     return Study(design, tuple(arms), seed)
 
 
@@ -117,108 +135,51 @@ def check_seed(seed: Seed) -> None:
         raise InputError(f"The seed must be a whole number from 0, not {seed}.")
 
 
-def check_study(design: Design, subjects: int) -> None:
+def check_races(design: Design) -> None:
     for treatment in design.treatments:
-        if not isinstance(treatment.game.rules, Race):
+        race_of(treatment)
+
+
+def check_study(design: Design, subjects: int, part_spread: float = 0.0) -> None:
+    check_races(design)
+    if not (isfinite(part_spread) and 0 <= part_spread <= 1000):
+        raise InputError(f"part_spread must be from 0 to 1,000, not {part_spread}.")
+    for treatment in design.treatments:
+        if subjects < 1 or subjects % design.smallest_group(treatment):
+            games = "every part" if design.parts else repr(treatment.label)
             raise InputError(
-                f"Only races can be simulated, and {treatment.label!r} is not one. "
-                "`jrg pilot` plays any game with simulated subjects."
+                f"{subjects} subjects cannot fill the games of {games}: "
+                f"give a positive multiple of {design.smallest_group(treatment)}."
             )
-        if subjects < 1 or subjects % treatment.people_per_game:
-            raise InputError(
-                f"{subjects} subjects cannot fill the games of {treatment.label!r}: "
-                f"give a positive multiple of {treatment.people_per_game}."
-            )
-    games = subjects * sum(treatment.games for treatment in design.treatments)
-    if games > MOST_GAMES:
+    played = subjects * sum(treatment.games for treatment in design.treatments)
+    if played > MOST_GAMES:
         raise TooLargeError(
-            f"Subjects times games comes to {games:,}; the limit is {MOST_GAMES:,}."
+            f"Subjects times games comes to {played:,}; the limit is {MOST_GAMES:,}."
         )
 
 
-def _race(treatment: Treatment) -> Race:
-    race = treatment.game.rules
-    assert isinstance(race, Race)
-    return race
+def _orders(design: Design, subjects: int, seed: SeedSequence) -> list[list[str]]:
+    """For each matching group, its parts' labels in the order of play."""
+    groups = -(-subjects // design.group_size(design.treatments[0]))
+    which = np.arange(groups) % len(design.sequences)
+    if design.order == "random":
+        which = default_rng(seed).integers(len(design.sequences), size=groups)
+    return [[part.label for part in design.sequences[k]] for k in which]
 
 
-def _play_arm(treatment: Treatment, people: Population, subjects: int, seed: SeedSequence) -> Arm:
-    race, rng = _race(treatment), default_rng(seed)
-    group = np.arange(subjects) // treatment.group_size
-    traits = people.traits(group, rng)
-    tables, game_number = _seat(treatment, subjects, Random(int(rng.integers(2**63))))
-
-    def planner(movers: Ints, scores: Ints) -> Floats:
-        person = movers != COMPUTER
-        if person.all():
-            return people.plans(race, scores, traits.of(movers), rng)
-        plans = np.array(named_strategy(treatment.computer, race)(scores), np.float64)
-        if person.any():
-            plans[person] = people.plans(race, scores[person], traits.of(movers[person]), rng)
-        return plans
-
-    return Arm(treatment, group, tables, game_number, play(race, tables, planner, rng))
-
-
-def _seat(treatment: Treatment, subjects: int, chance: Random) -> tuple[Ints, Ints]:
-    """Every game's table and number. Those left over form a smaller last group."""
-    tables, numbers = [], []
-    for first in range(0, subjects, treatment.group_size):
-        members = min(treatment.group_size, subjects - first)
-        for number, games in enumerate(matching.schedule(treatment, members, chance), 1):
-            tables += [[COMPUTER if k is None else first + k for k in table] for table in games]
-            numbers += [number] * len(games)
-    return np.array(tables, np.int64), np.array(numbers, np.int64)
-
-
-def _columns(
-    arm: Arm, index: int, rivals: int, groups: int, subjects: int, games: int
-) -> dict[str, Any]:
-    """Labels as codes that follow on from the earlier arms', and gaps as -1."""
-    race, played = _race(arm.treatment), arm.played
-    seat = (played.turn - 1) % race.players
-    mover = arm.tables[played.game, seat]
-    commit = race.method == "commit"
-
-    def every(value: int) -> Ints:
-        return np.full(len(seat), value)
-
-    return {
-        "treatment": every(index),
-        "cluster": groups + arm.group[arm.tables.max(axis=1)][played.game],
-        "participant": np.where(mover == COMPUTER, 0, 1 + subjects + mover),
-        "game": games + played.game,
-        "goal": every(race.goal),
-        "turn": played.turn,
-        "score": played.scores[:, 0],
-        **{
-            f"rival_{k}": played.scores[:, k] if k < race.players else every(-1)
-            for k in range(1, rivals + 1)
-        },
-        "turn_total": played.turn_total,
-        "action": every(2) if commit else played.dice,
-        "dice": played.dice if commit else every(-1),
-        "actor": (mover == COMPUTER).astype(np.int8),
-        "max_dice": every(race.max_dice),
-        "method": every(METHODS.index(race.method)),
-        "players": every(race.players),
-        "game_number": arm.game_number[played.game],
-        "rolled": played.rolled,
-    }
-
-
-def _numbered(prefix: str, count: int) -> list[str]:
-    return [f"{prefix}{number:0{len(str(count))}}" for number in range(1, count + 1)]
-
-
-def _cost(design: Design, arm: Arm, chance: Random) -> Decimal:
-    lines = defaultdict(list)
-    games = (each.tolist() for each in (arm.tables, arm.game_number, arm.played.final_scores))
-    for table, number, scores in zip(*games, strict=True):
-        for seat, subject in enumerate(table):
-            lines[subject].append(pay.game_line(arm.treatment, number, RaceState(scores), seat))
+def _cost(design: Design, arms: Sequence[Arm], chance: Random) -> Decimal:
+    """Of one cohort. The order of its parts does not change what a person earns."""
+    lines, earlier = defaultdict(list), 0
+    for arm in arms:
+        games = (each.tolist() for each in (arm.tables, arm.game_number, arm.played.final_scores))
+        for table, number, scores in zip(*games, strict=True):
+            for seat, subject in enumerate(table):
+                end = RaceState(scores)
+                lines[subject].append(pay.game_line(arm.treatment, earlier + number, end, seat))
+        earlier += arm.treatment.games
+    parts = [arm.treatment for arm in arms]
     cost = pay.ZERO
-    for subject in range(len(arm.group)):
-        drawn = pay.drawn_games(arm.treatment, chance)
+    for subject in range(len(arms[0].group)):
+        drawn = pay.drawn_games(design, parts, chance)
         cost += pay.total(pay.earnings(design, Outcome.COMPLETED, lines[subject], drawn))
     return cost

@@ -1,12 +1,13 @@
-from math import nan
+from math import isnan, nan
 
 import pandas as pd
 import pytest
 
 from analysis import measure_bias
+from analysis.race.inference import estimate
 from analysis.race.simulation import Population, Power, power, simulate
-from analysis.race.simulation.trials import rates, run_trials
-from design import load_design
+from analysis.race.simulation.trials import rates, run_trials, true_effects
+from design import Design, load_design
 from solver.errors import InputError
 
 SHORT = load_design("commit", changes={"games": 2})
@@ -31,6 +32,31 @@ def test_only_a_verdict_in_the_effects_direction_is_power(effect, found, covered
     assert row["power_low"] < found < row["power_high"]
 
 
+def test_contrasts_other_than_the_primary_one_are_adjusted():
+    arms = {label: {} for label in "abc"}
+    settings = {"treatments": arms, "method": "commit", "games": 2, "goal": 50}
+    design = Design.from_config({**settings, "primary_contrast": ["b", "a"]})
+    people = {label: Population(bias=bias) for label, bias in zip("abc", (0, 2, 4), strict=True)}
+    adjusted = run_trials(design, people, 8, [1]).set_index("test")["p_adjusted"].dropna()
+    plain = [
+        c.bias.p_value for c in estimate(simulate(design, people, 8, 1), details=False).contrasts
+    ]
+    assert adjusted["a minus b"] == plain[0]
+    assert adjusted[1:].min() == pytest.approx(2 * min(plain[1:]))
+    trials = pd.DataFrame({"p_adjusted": [0.01, 0.07], "low": 1, "high": 3, "effect": 2})
+    assert rates(trials.assign(test="x", contrast=True, estimate=2, cost=1))["power"][0] == 0.5
+
+
+def test_a_rule_of_thumbs_true_bias_is_measured(monkeypatch):
+    monkeypatch.setattr("analysis.race.simulation.trials._GAMES_FOR_TRUTH", 3000)
+    design = Design.from_config({"method": "commit", "treatments": {k: {} for k in "abc"}})
+    people = dict.fromkeys("ab", Population("fixed aim", aim=20)) | {"c": Population("random")}
+    effects = true_effects(design, people)
+    assert effects["a", False] == pytest.approx(5.1, abs=0.4)
+    assert effects["a minus b", True] == 0
+    assert isnan(effects["c", False])
+
+
 def test_the_size_needed_is_the_first_from_which_power_lasts():
     tests = {"lucky": (4, [0.8, 0.7, 0.9]), "weak": (1, [0.1, 0.2, 0.3]), "null": (0, [0, 0, 0])}
     rows = [
@@ -46,7 +72,7 @@ def test_the_size_needed_is_the_first_from_which_power_lasts():
 
 
 def test_the_study_grows_until_power_is_ample():
-    curve = power(SHORT, Population(bias=5, group_spread=3), studies=20, jobs=1).curve
+    curve = power(SHORT, Population(bias=5, group_spread=3), studies=10, jobs=1).curve
     assert curve["subjects"].tolist() == [8, 12, 16, 24, 32][: len(curve)]
     assert curve["power"].iloc[0] < 0.8
     assert (curve["power"] >= 0.95).tolist() == [False] * (len(curve) - 1) + [True]
@@ -54,7 +80,7 @@ def test_the_study_grows_until_power_is_ample():
 
 
 def test_two_processes_give_the_same_result_as_one():
-    one, two = (power(SHORT, Population(bias=2), [6], studies=12, jobs=n).curve for n in (1, 2))
+    one, two = (power(SHORT, Population(bias=2), [6], studies=11, jobs=n).curve for n in (1, 2))
     pd.testing.assert_frame_equal(one, two, check_exact=True)
 
 

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from analysis import measure_bias
 from analysis.race.inference import estimate
 from analysis.race.simulation import Population, simulate
 from analysis.race.simulation.study import run_study
@@ -74,6 +75,58 @@ def test_the_cost_is_the_fees_and_a_prize_for_each_paid_game():
     assert float(one_game) / 400 == pytest.approx(7.5 + 2.25 / 2, abs=0.2)
 
 
+def parts(**settings):
+    listed = [{"label": "a", "method": "free-roll"}, {"label": "b", "method": "commit"}]
+    return design(**{"parts": listed, "order": "counterbalanced", **settings})
+
+
+@pytest.mark.parametrize(("order", "first"), [("fixed", [40, 40]), ("counterbalanced", [20, 20])])
+def test_everyone_plays_every_part_in_their_groups_order(order, first):
+    log = simulate(parts(order=order, matching_group=4, games=2), subjects=40)
+    places = log.groupby(["cluster", "participant", "treatment"], observed=True)["part"].mean()
+    places = places.unstack()
+    assert len(places) == 40
+    assert (places["a"] + places["b"] == 3).all()
+    assert (places.groupby("cluster")["a"].nunique() == 1).all()
+    assert [(places["a"] == 1).sum(), (places["b"] == 2).sum()] == first
+
+
+@pytest.mark.parametrize(("part_spread", "correlation"), [(0, 1), (5, 0.5)])
+def test_a_person_keeps_their_traits_from_part_to_part(part_spread, correlation):
+    people = {"a": Population(bias=4, bias_spread=5), "b": Population(bias_spread=5)}
+    study = run_study(parts(opponent="computer", games=1), people, 400, 0, part_spread)
+    first, second = (pd.Series(a.played.bias).groupby(a.played.game).mean() for a in study.arms)
+    assert first.corr(second) == pytest.approx(correlation, abs=0.1)
+    assert (first - second).mean() == pytest.approx(4, abs=0.01 + part_spread / 5)
+
+
+def test_parts_pay_one_fee_and_may_draw_games_from_them_all():
+    assert run_study(parts(), Population(), 8, 0).cost() == 8 * (5 + 4)
+    one_game = run_study(parts(paid_games=1, prize=2), Population(), 200, 0).cost()
+    assert float(one_game) / 200 == pytest.approx(5 + 1, abs=0.2)
+
+
+def test_every_treatment_is_logged_and_passes_the_audit():
+    treatments = {
+        "plan": {"method": "plan"},
+        "stated": {"stated_plan": True, "show_next_die": True},
+        "die": {"method": "commit", "die": [0, 0, 3, 4, 5, 6]},
+    }
+    log = simulate(design(treatments=treatments, opponent="computer"), subjects=2)
+    own = log[log["actor"] == "simulated"]
+    assert (own["plan"].notna() == (own["treatment"] != "die")).all()
+    assert (own["next_face"].notna() == (own["action"] == HOLD)).all()
+    assert set(own.query("treatment == 'die'")["die"]) == {"0 0 3 4 5 6"}
+    assert len(measure_bias(log).decisions) == len(log)
+
+
+@pytest.mark.parametrize("common", [False, True])
+def test_common_dice_give_matched_tables_the_same_rolls(common):
+    log = simulate(design(treatments={"a": {}, "b": {}}, common_dice=common), subjects=8)
+    first, second = np.split(log.query("turn == 1 and turn_total == 0")["rolled"].to_numpy(), 2)
+    assert (first == second).all() == common
+
+
 def test_a_seed_fixes_the_study():
     first, again, other = (simulate(design(), seed=seed) for seed in (5, 5, 6))
     pd.testing.assert_frame_equal(first, again)
@@ -82,12 +135,12 @@ def test_a_seed_fixes_the_study():
 
 def test_subjects_differ_as_much_as_asked():
     people = Population(bias=3, bias_spread=2, group_spread=1, noise_spread=0.4)
-    traits = people.traits(np.arange(20_000) // 2, np.random.default_rng(0))
-    assert traits.bias.mean() == pytest.approx(3, abs=0.1)
-    assert np.cov(traits.bias.reshape(-1, 2).T) == pytest.approx(
+    traits = people.subjects(np.arange(20_000) // 2, np.random.default_rng(0))
+    assert traits.level.mean() == pytest.approx(3, abs=0.1)
+    assert np.cov(traits.level.reshape(-1, 2).T) == pytest.approx(
         np.array([[5, 1], [1, 5]]), abs=0.2
     )
-    assert np.log(traits.noisiness).std() == pytest.approx(0.4, abs=0.02)
+    assert np.log(traits.noise).std() == pytest.approx(0.4, abs=0.02)
 
 
 @pytest.mark.parametrize("method", ["free-roll", "commit"])
@@ -118,6 +171,11 @@ def test_a_subject_who_plays_move_by_move_has_the_populations_bias(method):
         (lambda: simulate(design(), seed=-1), "seed"),
         (lambda: simulate(design(), {"other": Population()}), "Unknown treatment 'other'"),
         (lambda: simulate(load_design("coins")), "Only races"),
+        (
+            lambda: simulate(design(parts=[{"players": 2}, {"players": 3}]), None, 4),
+            "multiple of 6",
+        ),
+        (lambda: simulate(parts(), part_spread=-1), "part_spread"),
         (
             lambda: simulate(design(method="commit", max_dice=100), Population("hold at 400"), 2),
             "hardly ever",

@@ -1,4 +1,4 @@
-"""jrg power: the power curve, the subjects needed and their cost."""
+"""jrg power: the power curve, the subjects needed, their cost, and a draft analysis plan."""
 
 import json
 from collections.abc import Iterator
@@ -9,15 +9,18 @@ from rich import box
 from rich.table import Table
 from typer import Option
 
-from jrg.games.race import population_options as who
-from jrg.options import SetOption, changed_settings
+from jrg.games.race.population_options import Scenario, with_scenario
 from jrg.output import JsonOption, print_json, progress_bar, stderr, stdout
 
 if TYPE_CHECKING:
     from analysis.race.simulation import Power
 
+DRAFT = "preregistration.md"
 
+
+@with_scenario
 def command(
+    scenario: Scenario,
     subjects: Annotated[
         list[int] | None,
         Option(help="A size to try, in each treatment. Repeatable. Otherwise the study grows."),
@@ -25,35 +28,24 @@ def command(
     studies: Annotated[int, Option(help="Simulated studies of each size.")] = 200,
     target: Annotated[float, Option(help="The power that is enough.")] = 0.8,
     out: Annotated[
-        Path | None, Option(file_okay=False, help="A folder for power.csv and power.pdf.")
+        Path | None,
+        Option(file_okay=False, help="A folder for the power curve and a draft analysis plan."),
     ] = None,
     jobs: Annotated[int, Option(help="Processes; -1 uses every core.")] = -1,
     ray: Annotated[
         str | None, Option(metavar="ADDRESS", help="Use a running Ray cluster: HOST:PORT or auto.")
     ] = None,
-    design: who.DesignName = "two_players",
-    study: who.StudyFolder = None,
-    settings: SetOption = None,
-    biases: who.Biases = None,
-    model: who.Model = "threshold",
-    noise: who.Noise = 4.0,
-    precision: who.Precision = 150.0,
-    bias_spread: who.BiasSpread = who.BIAS_SPREAD,
-    group_spread: who.GroupSpread = who.GROUP_SPREAD,
-    noise_spread: who.NoiseSpread = who.NOISE_SPREAD,
-    lapses: who.Lapses = 0.0,
     seed: int = 0,
     as_json: JsonOption = False,
 ) -> None:
     """Find the subjects that a design needs, by analysing simulated studies."""
-    from analysis.race.simulation import Population, power
+    from analysis.race.simulation import power
     from analysis.race.simulation.curve import write_curve
-    from design import load_design
+    from analysis.race.simulation.preregistration import draft, refuse_edited
 
-    plan = load_design(design, study, changed_settings(settings))
-    people = Population(model, 0, noise, precision, bias_spread, group_spread, noise_spread, lapses)
-    populations = who.with_biases(plan, people, biases)
+    plan, populations = scenario.design, scenario.populations
     if out:
+        refuse_edited(out / DRAFT)
         out.mkdir(parents=True, exist_ok=True)
     with progress_bar("Analysing simulated studies") as progress:
         result = power(
@@ -63,28 +55,38 @@ def command(
             studies=studies,
             target=target,
             seed=seed,
+            rules=scenario.rules,
+            part_spread=scenario.part_spread,
             jobs=jobs,
             ray_address=ray,
             progress=progress,
         )
+    text = draft(plan, result, populations, scenario.rules, scenario.part_spread, seed)
     if as_json:
         tables = {"curve": result.curve, "needed": result.needed}
         rows = {name: json.loads(each.to_json(orient="records")) for name, each in tables.items()}
-        print_json({"simulated": True, "target": target, "currency": plan.currency, **rows})
+        about = {"target": target, "currency": plan.currency, "primary": result.primary or None}
+        print_json({"simulated": True, **about, **rows, "preregistration": text})
     else:
         stdout.print(f"{studies:,} simulated studies of each size", style="bold")
         for table in _tables(result, plan.currency):
             stdout.print(table, soft_wrap=False)
-        for sentence in _advice(result, plan.currency):
+        for sentence in _advice(result, plan.currency, plan.parts):
             stdout.print(sentence, soft_wrap=False)
     if out:
-        stderr.print(f"Wrote {' and '.join(map(str, write_curve(result, out)))}")
+        table_file, figure = write_curve(result, out)
+        (out / DRAFT).write_text(text, encoding="utf-8")
+        stderr.print(f"Wrote {table_file}, {figure} and {out / DRAFT}")
+    elif not as_json:
+        stderr.print("For a draft analysis plan, add --out FOLDER.")
 
 
 def _tables(result: "Power", currency: str) -> Iterator[Table]:
     for (test, _), rows in result.curve.groupby(["test", "contrast"], sort=False):
         effect = rows["effect"].iloc[0]
         title = test if rows["effect"].hasnans else f"{test}: a true bias of {effect:g} points"
+        if test == result.primary:
+            title += " (the primary contrast)"
         table = Table(title=f"\n{title}", title_justify="left", box=box.SIMPLE_HEAD)
         rate = "Power" if effect else "False alarms"
         for heading in ("Subjects", rate, "95% interval", "Estimate", "Margin", "Cost"):
@@ -101,16 +103,17 @@ def _tables(result: "Power", currency: str) -> Iterator[Table]:
         yield table
 
 
-def _advice(result: "Power", currency: str) -> Iterator[str]:
+def _advice(result: "Power", currency: str, parts: bool) -> Iterator[str]:
     needed, most = result.needed, result.curve["subjects"].max()
+    who = "subjects, who each play every part" if parts else "subjects in each treatment"
     if needed.empty:
         yield "Every verdict here is a false alarm. For power, give the subjects a --bias."
     for row, short in zip(needed.itertuples(), needed["subjects"].isna(), strict=True):
         start = f"{row.test}: {result.target:.0%} power"
         if short:
-            yield f"{start} needs more than {most:,} subjects in each treatment."
+            yield f"{start} needs more than {most:,} {who}."
         else:
             yield (
-                f"{start} is reached with {row.subjects:,} subjects in each treatment. "
+                f"{start} is reached with {row.subjects:,} {who}. "
                 f"The whole study then costs about {currency}{row.cost:,.0f}."
             )

@@ -5,43 +5,30 @@ from typing import Annotated
 
 from typer import Option
 
-from jrg.games.race import population_options as who
-from jrg.options import SetOption, changed_settings
+from jrg.games.race.population_options import Scenario, with_scenario
 from jrg.output import JsonOption, print_json, stdout
 from solver.errors import InputError
 
 
+@with_scenario
 def command(
+    scenario: Scenario,
     out: Annotated[Path, Option(dir_okay=False, help="The CSV file to write.")],
-    subjects: Annotated[int, Option(help="In each treatment.")] = 48,
-    design: who.DesignName = "two_players",
-    study: who.StudyFolder = None,
-    settings: SetOption = None,
-    biases: who.Biases = None,
-    model: who.Model = "threshold",
-    noise: who.Noise = 4.0,
-    precision: who.Precision = 150.0,
-    bias_spread: who.BiasSpread = who.BIAS_SPREAD,
-    group_spread: who.GroupSpread = who.GROUP_SPREAD,
-    noise_spread: who.NoiseSpread = who.NOISE_SPREAD,
-    lapses: who.Lapses = 0.0,
+    subjects: Annotated[int, Option(help="In each treatment. With parts, in all.")] = 48,
     seed: int = 0,
     as_json: JsonOption = False,
 ) -> None:
     """Write the decision log of a study played by simulated subjects."""
     from analysis.logs.spreadsheet import write_frame
-    from analysis.race.simulation import Population
     from analysis.race.simulation.study import run_study
-    from design import load_design
     from jrg.simulated_files import refuse_real_data
 
-    plan = load_design(design, study, changed_settings(settings))
-    people = Population(model, 0, noise, precision, bias_spread, group_spread, noise_spread, lapses)
+    plan = scenario.design
     if out.suffix.lower() != ".csv":
         raise InputError(f"--out must name a .csv file, unlike {out}.")
     refuse_real_data(out)
-    played = run_study(plan, who.with_biases(plan, people, biases), subjects, seed)
-    log, cost, everyone = played.log(), played.cost(), subjects * len(plan.treatments)
+    played = run_study(plan, scenario.populations, subjects, seed, scenario.part_spread)
+    log, cost, everyone = played.log(), played.cost(), played.people
     out.parent.mkdir(parents=True, exist_ok=True)
     write_frame(out, log)
     if as_json:
