@@ -1,4 +1,4 @@
-"""The race to the goal, with a number of dice named in advance and rolled together."""
+"""The race to the goal, with a number of dice or a turn total named in advance."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any

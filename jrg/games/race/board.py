@@ -1,39 +1,78 @@
-"""The race as a page shows it, by either method."""
+"""The race as a page shows it, by any method. Advice and the next die go to one seat only."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 from design.games import Step
+from jrg.games.race.advice import Advice
 from jrg.games.race.settings import RaceSettings
-from solver.race.rules import BUST, RaceState
+from solver.race.rules import USUAL_DIE, RaceState
 from solver.rules import FORFEIT
 
 
 def race_board(
     settings: RaceSettings, state: RaceState, seat: int, steps: Sequence[Step]
 ) -> dict[str, Any]:
+    turns = _latest_turns(settings.players, steps)
+    advice = _advice(settings, state, seat, turns[seat])
     return {
         "goal": settings.goal,
+        "method": settings.method,
+        "die": settings.die,
+        "usual_die": settings.die == USUAL_DIE,
+        "states_plans": settings.states_plans,
+        "shows_next_die": settings.shows_next_die,
+        "advice_kind": settings.advice,
+        "advice_timing": settings.advice_timing,
         "scores": state.scores,
         "mover": state.mover,
         "turn_total": state.turn_total,
-        "turns": _latest_turns(settings.players, steps),
+        "turns": [
+            _turn(settings, turn, own=mover == seat) if turn else None
+            for mover, turn in enumerate(turns)
+        ],
+        "advice": advice and asdict(advice),
     }
 
 
-def _latest_turns(players: int, steps: Sequence[Step]) -> list[dict[str, Any] | None]:
-    """Each seat's latest turn: its dice, how it ended or stands, and its points."""
-    turns: dict[int, dict[str, Any]] = {}
+def _latest_turns(players: int, steps: Sequence[Step]) -> list[list[Step]]:
+    """The steps of each seat's latest turn, with those that chance made for it."""
+    turns: list[list[Step]] = [[] for _ in range(players)]
     for step in reversed(steps):
-        turn = turns.setdefault(step.seat, {"turn": step.before.turn, "faces": (), **_end(step)})
-        if turn["turn"] != step.before.turn:
+        turn = turns[step.before.mover]
+        if turn and turn[0].before.turn != step.before.turn:
             break
-        turn["faces"] = step.faces + turn["faces"]
-    return [turns.get(seat) for seat in range(players)]
+        turn.append(step)
+    return [turn[::-1] for turn in turns]
 
 
-def _end(step: Step) -> dict[str, Any]:
-    if step.after.turn == step.before.turn:
-        return {"end": "at_stake", "points": step.after.turn_total}
-    end = "forfeit" if step.move == FORFEIT else "bust" if BUST in step.faces else "banked"
-    return {"end": end, "points": step.after.scores[step.seat] - step.before.scores[step.seat]}
+def _turn(settings: RaceSettings, steps: list[Step], own: bool) -> dict[str, Any]:
+    """Its dice, how it ended or stands, and its points."""
+    last, mover = steps[-1], steps[-1].before.mover
+    if last.after.turn == last.before.turn:
+        end, points = "at_stake", last.after.turn_total
+    else:
+        points = last.after.scores[mover] - last.before.scores[mover]
+        end = "forfeit" if last.move == FORFEIT else "banked" if points else "bust"
+    return {
+        "turn": last.before.turn,
+        "faces": [face for step in steps for face in step.faces],
+        "end": end,
+        "points": points,
+        # A plan that rivals watched would be a promise to them.
+        "plan": steps[0].after.plan if own or not settings.states_plans else 0,
+        "next_face": last.forgone[0] if own and last.forgone else None,
+    }
+
+
+def _advice(
+    settings: RaceSettings, state: RaceState, seat: int, own_turn: list[Step]
+) -> Advice | None:
+    """On the choice at hand, or on the seat's last move if advice comes afterwards."""
+    if settings.advice_timing == "before":
+        return settings.advice_on(state) if state.mover == seat else None
+    own_moves = [step for step in own_turn if step.seat == seat]
+    if not own_moves or own_moves[-1].move == FORFEIT:
+        return None
+    return settings.advice_on(own_moves[-1].before)

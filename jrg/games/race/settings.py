@@ -1,17 +1,20 @@
 """The settings of a race."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import takewhile
 from random import Random
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PlainSerializer
 
 from design.fields import Whole
-from design.games import GameSettings, Traits
-from jrg.games.race.stated_plan import StatedPlanRace, stating
+from design.games import GameSettings, Step, Traits
+from jrg.games.race.advice import Advice, advise
+from jrg.games.race.facts import die_facts, example_facts
+from jrg.games.race.stated_plan import StatedPlanRace, stating, unplanned
 from solver.race.die import USUAL_DIE, Die, as_die, die_text
-from solver.race.rules import DEFAULT_MAX_DICE, Method, Race, RaceState
+from solver.race.rules import DEFAULT_MAX_DICE, HOLD, ROLL, Method, Race, RaceState
 from solver.race.strategies import check_strategy, computer_player
 from solver.rules import Player
 
@@ -74,14 +77,49 @@ class RaceSettings(GameSettings):
         return " – ".join(map(str, state.scores)) + at_stake
 
     def facts(self) -> dict[str, Any]:
-        # The worked examples' score grows with the goal, so that they never cross it.
-        start = self.goal // 5
-        return super().facts() | {
+        in_effect = {
             "practice_goal": min(self.goal, self.practice_goal),
-            "example_start": start,
-            "example_banked": start + 9,
-            "quiz_banked": start + 7,
+            "stated_plan": self.states_plans,
+            "show_next_die": self.shows_next_die,
         }
+        return super().facts() | in_effect | die_facts(self.race) | example_facts(self.race)
+
+    def idle_settings(self) -> dict[str, str]:
+        idle = {}
+        if self.race.turns.lottery:
+            idle["stated_plan"] = "only in free roll can a plan be stated and then left"
+            idle["show_next_die"] = "only free roll has holds"
+        if not self.race.turns.in_dice:
+            idle["max_dice"] = "dice are named only when the method is commit"
+        if self.advice == "none":
+            idle["advice_timing"] = "there is no advice"
+        return idle
+
+    @property
+    def paces_chance(self) -> bool:
+        return True
+
+    def forgone(self, state: RaceState, move: str) -> str | None:
+        return ROLL if self.shows_next_die and move == HOLD else None
+
+    def place_of_dice(self, state: RaceState, steps: Sequence[Step]) -> tuple[str, int]:
+        this_turn = takewhile(lambda step: step.before.turn == state.turn, reversed(steps))
+        return str(state.turn), sum(len(step.faces) for step in this_turn)
+
+    def advice_on(self, state: RaceState) -> Advice | None:
+        """The design's advice on the mover's choice. A turn's first roll is no choice."""
+        if self.advice == "none":
+            return None
+        state = unplanned(state) if self.states_plans else state
+        if len(self.race.legal_moves(state, state.mover)) < 2:
+            return None
+        return advise(self.race, state, self.advice == "chances")
+
+    def prepare(self) -> None:
+        if self.advice != "none":
+            for race in (self.race, self.for_practice().race):
+                first_choice = race.start()._replace(turn_total=int(not race.turns.lottery))
+                advise(race, first_choice, self.advice == "chances")
 
     def check_computer(self, strategy: str) -> None:
         check_strategy(strategy, self.race)

@@ -1,43 +1,16 @@
-import { el, enable, say } from "/static/lab/dom.js";
-import { mountLanes } from "/jrg/boards/race/lanes.js";
+import { fill } from "/static/lab/dom.js";
+import { numberForm } from "/jrg/boards/race/number_form.js";
+import { mountRace } from "/jrg/boards/race/race.js";
 
 export function mount(root, { texts, play, nameOf }) {
-  const drawLanes = mountLanes(root, { texts, nameOf });
-  // A plain, empty box: a default, a slider, arrows or an earlier number would anchor the choice.
-  const dice = el("input", {
-    id: "dice", class: "form-control", inputmode: "numeric", autocomplete: "off", maxlength: 3,
-    "aria-describedby": "dice-error",
-  });
-  const button = el("button", { id: "commit", class: "option" }, texts.roll_dice);
-  const error = el("p", { id: "dice-error", class: "explanation", role: "alert", hidden: "" });
-  const form = el(
-    "form",
-    { class: "commitment", onsubmit: submit },
-    el("label", { for: "dice" }, texts.how_many),
-    el("div", { class: "options" }, dice, button),
-    error,
-  );
-  root.append(form);
-  let shown = null;
+  let form = null;
+  return mountRace(root, { texts, nameOf }, ({ board }) => (form ??= numberForm(asking(board, texts), play)));
+}
 
-  function submit(event) {
-    event.preventDefault();
-    if (!shown.enabled) return;
-    const typed = dice.value.normalize("NFKC").trim();
-    const move = /^\d+$/.test(typed) && `commit ${Number(typed)}`;
-    say(error, !shown.legal.includes(move) && texts.bad_number);
-    play(move);
-  }
-
-  return (game) => {
-    if (game.count !== shown?.count) {
-      dice.value = "";
-      say(error, null);
-    }
-    shown = game;
-    drawLanes(game);
-    form.hidden = game.over;
-    dice.readOnly = !game.legal.length;
-    enable(button, game.enabled);
-  };
+function asking({ method, goal: most }, texts) {
+  const [id, question, refusal] =
+    method === "commit"
+      ? ["dice", texts.how_many, texts.bad_number]
+      : ["total", fill(texts.which_total, { most }), fill(texts.bad_total, { most })];
+  return { id, action: method, question, button: texts.roll_dice, refusal };
 }

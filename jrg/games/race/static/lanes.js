@@ -1,58 +1,78 @@
 // The race to the goal: one lane for each player, with their score and their latest dice.
 
-import { die, el, fill, say } from "/static/lab/dom.js";
+import { el, fill, say } from "/static/lab/dom.js";
+import { drawFace, faceName } from "./dice.js";
 
 /** Adds the lanes to `root`, and returns the function that draws a game in them. */
 export function mountLanes(root, { texts, nameOf }) {
-  const goal = el("p", { class: "race-goal" });
+  const heading = el("div", { class: "race-heading" });
   const lanes = el("div");
   const spoken = el("p", { class: "visually-hidden", "aria-live": "polite" });
-  root.append(goal, lanes, spoken);
+  root.append(heading, lanes, spoken);
 
-  function turnEnd(turn) {
-    return turn ? fill(texts[turn.end], turn) : texts.no_turn_yet;
+  function turnEnd(board, turn) {
+    if (!turn) return texts.no_turn_yet;
+    return fill(turn.end === "bust" && !board.usual_die ? texts.crossed : texts[turn.end], turn);
+  }
+
+  function dieSides(board) {
+    const faces = board.die.map((_, place) => drawFace(board, place + 1, texts));
+    return el("p", { class: "die-sides" }, texts.die_sides, el("span", { class: "dice" }, faces));
+  }
+
+  // The row keeps its place when it is empty, so that the buttons below never move.
+  function nextDie(board, face) {
+    return el("div", { class: "next-die" }, face ? [texts.next_die, drawFace(board, face, texts)] : []);
   }
 
   function lane(game, seat) {
-    const { goal: target, scores, mover, turn_total: total, turns } = game.board;
-    const moving = seat === mover && !game.over;
-    const [name, score] = [nameOf(seat), scores[seat]];
-    const width = (points) => `width: ${(100 * Math.min(points, target)) / target}%`;
-    const dice = (turns[seat]?.faces ?? []).map((face) => {
-      const shown = die(face, fill(texts.die, { face }));
-      shown.classList.toggle("bust", face === 1);
-      return shown;
-    });
+    const { board } = game;
+    const [own, moving] = [seat === game.seat, seat === board.mover && !game.over];
+    const [name, score, target, turn] = [nameOf(seat), board.scores[seat], board.goal, board.turns[seat]];
+    const size = (points) => `inline-size: ${(100 * Math.min(points, target)) / target}%`;
     return el(
       "div",
-      { class: `lane${seat === game.seat ? " you" : ""}${moving ? " moving" : ""}`, "data-seat": seat },
+      { class: `lane${own ? " you" : ""}${moving ? " moving" : ""}`, "data-seat": seat },
       el(
         "div",
         { class: "lane-head" },
         el("span", { class: "name" }, name),
+        turn?.plan ? el("span", { class: "planned" }, fill(texts.planned, { total: turn.plan })) : null,
         el("span", {}, el("span", { class: "score" }, score), el("span", { class: "of-goal" }, ` / ${target}`)),
       ),
       el(
         "div",
         { class: "track", role: "img", "aria-label": fill(texts.progress, { name, score, target }) },
-        el("div", { class: "banked", style: width(score) }),
-        el("div", { class: "at-stake", style: width(moving ? total : 0) }),
+        el("div", { class: "banked", style: size(score) }),
+        el("div", { class: "at-stake", style: size(moving ? board.turn_total : 0) }),
       ),
       el(
         "div",
         { class: "turn" },
-        el("span", { class: "dice" }, dice),
-        el("span", { class: "turn-end" }, turnEnd(turns[seat])),
+        el("span", { class: "dice" }, (turn?.faces ?? []).map((face) => drawFace(board, face, texts))),
+        el("span", { class: "turn-end" }, turnEnd(board, turn)),
       ),
+      own && board.shows_next_die && nextDie(board, turn?.next_face),
     );
   }
 
+  function lastStep({ board, steps }) {
+    // A plan's dice are thrown by chance, whose seat is negative.
+    const { seat } = steps.findLast((step) => step.seat >= 0);
+    const [turn, { faces }] = [board.turns[seat], steps.at(-1)];
+    const planned = turn.plan && !turn.faces.length ? fill(texts.planned, { total: turn.plan }) : "";
+    const thrown = faces.map((face) => faceName(board, face, texts)).join(", ");
+    const next = turn.next_face ? `. ${texts.next_die} ${faceName(board, turn.next_face, texts)}` : "";
+    return `${nameOf(seat)}: ${planned}${thrown}. ${turnEnd(board, turn)}${next}`;
+  }
+
   return (game) => {
-    say(goal, fill(texts.goal, { target: game.board.goal }));
+    const { board } = game;
+    if (!heading.children.length) {
+      heading.append(el("p", { class: "race-goal" }, fill(texts.goal, { target: board.goal })));
+      if (!board.usual_die) heading.append(dieSides(board));
+    }
     lanes.replaceChildren(...game.seats.map((_, seat) => lane(game, seat)));
-    const last = game.steps.at(-1);
-    if (!last) return;
-    const faces = last.faces.map((face) => fill(texts.die, { face })).join(", ");
-    say(spoken, `${nameOf(last.seat)}: ${faces}. ${turnEnd(game.board.turns[last.seat])}`);
+    if (game.steps.length) say(spoken, lastStep(game));
   };
 }

@@ -1,0 +1,43 @@
+// The form for a move that names a number: the dice to commit to, or a plan's total.
+
+import { el, enable, say } from "/static/lab/dom.js";
+
+/** Returns the form, and the function that draws a game in it. `action` is the move's first word. */
+export function numberForm({ id, action, question, button: buttonText, refusal }, play) {
+  // A plain, empty box: a default, a slider, arrows or an earlier number would anchor the choice.
+  const box = el("input", {
+    id, class: "form-control", inputmode: "numeric", autocomplete: "off", maxlength: 4,
+    "aria-describedby": `${id}-error`,
+  });
+  const button = el("button", { id: action, class: "option" }, buttonText);
+  const error = el("p", { id: `${id}-error`, class: "explanation", role: "alert", hidden: "" });
+  const form = el(
+    "form",
+    { class: "number-form", onsubmit: submit },
+    el("label", { for: id }, question),
+    el("div", { class: "options" }, box, button),
+    error,
+  );
+  let shown = null;
+
+  function submit(event) {
+    event.preventDefault();
+    if (!shown.enabled) return;
+    const typed = box.value.normalize("NFKC").trim();
+    const move = /^\d+$/.test(typed) && `${action} ${Number(typed)}`;
+    say(error, !shown.legal.includes(move) && refusal);
+    play(move);
+  }
+
+  function draw(game) {
+    if (game.count !== shown?.count) {
+      box.value = "";
+      say(error, null);
+    }
+    shown = game;
+    box.readOnly = !game.legal.length;
+    enable(button, game.enabled);
+  }
+
+  return { node: form, draw };
+}
