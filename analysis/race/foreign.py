@@ -46,7 +46,8 @@ def restoration_warnings(log: pd.DataFrame) -> Iterator[str]:
         yield (
             f"The log gives turns' ends without their dice, so {count(drawn, 'roll')} on the way "
             "were drawn at random among those that fit. Where subjects stopped is as logged, but "
-            "counts of choices and of errors are approximate, and subjects seem noisier."
+            "counts of choices and of errors are approximate. Unless the column dice counts each "
+            "turn's dice, subjects who throw a fixed number seem to have an aim, and too low a one."
         )
         if not ((log["action"] == ROLL) & (log["turn_total"] > 0) & (log[RESTORED] == "")).any():
             yield (

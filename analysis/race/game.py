@@ -6,6 +6,7 @@ from analysis.findings import Findings
 from analysis.games import GameAnalysis, Options
 from analysis.logs.sample import Sample
 from analysis.race.audit import prepare
+from analysis.race.behaviour.catalogue import load_rules
 from analysis.race.codebook import DECISIONS
 from analysis.race.scoring import SCORED
 
@@ -28,4 +29,4 @@ def _analyze(log: pd.DataFrame, options: Options) -> Findings:
     )
 
 
-ANALYSIS = GameAnalysis("race", DECISIONS, SCORED, prepare, _analyze, ("bias", "rule"))
+ANALYSIS = GameAnalysis("race", DECISIONS, SCORED, prepare, _analyze, ("bias", "rule"), load_rules)
