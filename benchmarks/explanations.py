@@ -1,0 +1,81 @@
+"""Three explanations of early holding, each simulated in the treatments of docs/explanations.md.
+
+Run it as `./run python -m benchmarks.explanations [STUDIES]`. It exits with 1 unless each
+explanation's own pattern is the one found most often.
+"""
+
+import re
+import sys
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Final
+
+import pandas as pd
+
+from analysis.race.inference import estimate
+from analysis.simulation import Population, simulate
+from design import Design
+
+PAGE: Final = Path(__file__).parents[1] / "docs" / "explanations.md"
+PEOPLE: Final = Population(bias_spread=2, group_spread=2, noise_spread=0.3)
+EXPLANATIONS: Final = {
+    "Loss aversion": replace(PEOPLE, loss_aversion=1.3),
+    "Misjudged odds": replace(PEOPLE, believed_odds=1.3),
+    "A bust expected": replace(PEOPLE, gamblers_fallacy=0.07),
+}
+PATTERNS: Final = {
+    (True, False): "Loss aversion",
+    (False, False): "Misjudged odds",
+    (True, True): "A bust expected",
+}
+"""By whether a plan lowers the bias, and whether long runs give more than short ones."""
+
+
+def ready_configs() -> str:
+    return str(re.findall(r"```toml\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL)[0])
+
+
+def design() -> Design:
+    sessions = tomllib.loads(ready_configs())["sessions"]
+    treatments = sessions["why_hold"]["treatments"] | sessions["stated_plan"]["treatments"]
+    return Design.from_config({"treatments": treatments})
+
+
+def one_study(plan: Design, people: Population, seed: tuple[int, int]) -> dict[str, Any]:
+    found = estimate(simulate(plan, people, 48, seed))
+    free, stated = found.treatment("free roll"), found.treatment("stated plan").stated_plans
+    assert stated is not None
+    verdicts = {contrast.treatments: contrast.verdict for contrast in found.contrasts}
+    pattern = (
+        verdicts["free roll", "plan"] == "first",
+        verdicts["long runs", "short runs"] == "first",
+    )
+    return {
+        "Bias in free roll": free.bias.estimate,
+        "Bias by plan": found.treatment("plan").bias.estimate,
+        "Bias with long runs": found.treatment("long runs").bias.estimate,
+        "Bias with short runs": found.treatment("short runs").bias.estimate,
+        "Stated plan, short of the benchmark": stated.plan_shortfall.estimate,
+        "Stop, short of the stated plan": stated.stop_shortfall.estimate,
+        "Each further roll at a given total, in free roll": free.effects["per_roll"].estimate,
+        "pattern": PATTERNS.get(pattern, "None"),
+    }
+
+
+def main(studies: int = 25) -> int:
+    plan, columns, told_apart = design(), {}, True
+    for number, (name, people) in enumerate(EXPLANATIONS.items()):
+        rows = pd.DataFrame([one_study(plan, people, (number, k)) for k in range(studies)])
+        patterns = rows.pop("pattern")
+        told_apart &= patterns.mode().tolist() == [name]
+        own = {"Studies that show this explanation's pattern": f"{(patterns == name).mean():.0%}"}
+        columns[name] = rows.mean().map("{:z.1f}".format).to_dict() | own
+    print(f"| | {' | '.join(columns)} |\n|---|---|---|---|")
+    for measure, cells in pd.DataFrame(columns).iterrows():
+        print(f"| {measure} | {' | '.join(cells)} |")
+    return int(not told_apart)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))
