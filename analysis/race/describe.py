@@ -1,4 +1,4 @@
-"""Tables that describe play. They take scored moves, and assume no model of choice."""
+"""The tables behind the report's figures of single choices. They take scored moves."""
 
 from typing import Final
 
@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from analysis.logs.moves import codes
-from analysis.race.codebook import COMMIT
-from analysis.race.log import by_race, points_rolled
-from analysis.race.scoring import TOLERANCE, batches
-from analysis.statistics.clustered import means_by
+from analysis.race.expected import holds_and_rolls
+from analysis.race.log import by_race
+from analysis.race.scoring import TOLERANCE, batches, options_taken
+from analysis.statistics.jackknife import means_by
 from solver import Race, solve
-from solver.race.rules import BUST, HOLD, ROLL
-from solver.rules import SIDES
+from solver.race.die import die_text
+from solver.race.rules import HOLD, ROLL
 
 FARTHEST: Final = 20
 """Distances from the threshold are shown this far."""
@@ -22,16 +22,36 @@ LEVEL: Final = 10
 _ERRORS = ("too_cautious", "too_bold")
 
 
-def errors(choices: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    """The share of turns that err in each direction, and their mean loss, with intervals.
+def with_fitted(choices: pd.DataFrame, predicted: pd.DataFrame) -> pd.DataFrame:
+    """Adds the model's chance of each error, as too_cautious_fitted and too_bold_fitted.
 
-    A turn is the unit that both methods share: free roll has many easy choices in each.
+    A turn errs in a direction once, so the choices after its first such error add nothing. The
+    few choices that the model leaves out stand for themselves.
     """
+    turn = codes(choices["game"], choices["turn"])
+    is_fitted = choices["treatment"].isin(choices.loc[predicted.index, "treatment"].unique())
+    fitted = {}
+    for error in _ERRORS:
+        made = choices[error].astype(float)
+        chances = predicted[error].astype(float).reindex(choices.index).fillna(made)
+        is_first = made.groupby(turn).cumsum() == made
+        fitted[f"{error}_fitted"] = (chances * is_first).where(is_fitted)
+    return choices.assign(**fitted)
+
+
+def errors(choices: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """The share of turns that err in each direction, with intervals, and the fitted share.
+
+    `choices` come from `with_fitted`. Free roll has many easy choices in each turn, so rates per
+    choice would not compare across methods.
+    """
+    fitted = [f"{error}_fitted" for error in _ERRORS]
     own = choices.groupby(codes(choices["game"], choices["turn"]))
-    turns = own[[*by, "cluster"]].first().join(own[list(_ERRORS)].any()).join(own["loss"].sum())
-    means = [*(_shares(turns, error, by) for error in _ERRORS), means_by(turns, "loss", by)]
-    tables = [table.set_index([*by, "n"]) for table in means]
-    return pd.concat(tables, axis=1).reset_index().rename(columns={"n": "turns"})
+    turns = own[[*by, "cluster"]].first().join(own[list(_ERRORS)].any())
+    turns = turns.join(own[fitted].sum(min_count=1))
+    tables = [_shares(turns, error, by).set_index([*by, "n"]) for error in _ERRORS]
+    table = pd.concat(tables, axis=1).reset_index().rename(columns={"n": "turns"})
+    return table.join(turns.groupby(by)[fitted].mean(), on=by)
 
 
 def losses(choices: pd.DataFrame) -> pd.DataFrame:
@@ -43,7 +63,8 @@ def losses(choices: pd.DataFrame) -> pd.DataFrame:
     games = parts.groupby(["treatment", "cluster", "participant", "game"])
     sums = games[["loss", "by_caution", "by_boldness"]].sum().reset_index()
     shares = sums.groupby("treatment")[["by_caution", "by_boldness"]].mean()
-    return means_by(sums, "loss", ["treatment"]).drop(columns="n").join(shares, on="treatment")
+    lost = means_by(sums, "loss", ["treatment"]).drop(columns=["n", "loss_p_value"])
+    return lost.join(shares, on="treatment")
 
 
 def hold_rates(choices: pd.DataFrame) -> pd.DataFrame:
@@ -55,17 +76,26 @@ def hold_rates(choices: pd.DataFrame) -> pd.DataFrame:
     return _shares(rows, "hold", by).join(equilibrium, on=by)
 
 
-def dice_chosen(choices: pd.DataFrame) -> pd.DataFrame:
-    """For each best number of dice, how many more were chosen."""
-    rows = choices[choices["action"] == COMMIT].astype({"best": "int64"})
-    return means_by(rows.assign(extra=rows["distance"]), "extra", ["treatment", "best"])
+def options_chosen(choices: pd.DataFrame) -> pd.DataFrame:
+    """For each best number of dice, or best plan, the mean of those that subjects named."""
+    tables = [
+        rows[["treatment", "cluster"]].assign(
+            option=race.turns.column, best=rows["best"].astype(int), named=options_taken(race, rows)
+        )
+        for race, rows in by_race(choices)
+        if race.turns.lottery
+    ]
+    if not tables:
+        return pd.DataFrame()
+    means = means_by(pd.concat(tables), "named", ["treatment", "option", "best"])
+    return means.drop(columns="named_p_value")
 
 
 def survival(moves: pd.DataFrame) -> pd.DataFrame:
-    """Kaplan and Meier's curve of the turn total, where a hold is the event, and a 1 or a win
+    """Kaplan and Meier's curve of the turn total, where a hold is the event, and a bust or a win
     censors. `equilibrium` is the curve that best play would give from the same starting scores.
     """
-    ends = _turn_ends(moves[moves["method"] != COMMIT])
+    ends = moves[moves["action"].isin([ROLL, HOLD])].drop_duplicates(["game", "turn"], keep="last")
     curves = []
     for treatment, turns in ends.groupby("treatment"):
         size = int(turns["goal"].max())
@@ -94,35 +124,6 @@ def by_situation(choices: pd.DataFrame) -> pd.DataFrame:
     return table.assign(situation=table["situation"].map(dict(enumerate(SITUATIONS))))
 
 
-def by_subject(choices: pd.DataFrame) -> pd.DataFrame:
-    return (
-        choices.groupby(["treatment", "participant", "cluster"])
-        .agg(
-            games=("game", "nunique"),
-            choices=("loss", "size"),
-            too_cautious=("too_cautious", "sum"),
-            too_bold=("too_bold", "sum"),
-            win_probability_lost=("loss", "sum"),
-        )
-        .reset_index()
-    )
-
-
-def wins_by_seat(moves: pd.DataFrame) -> pd.DataFrame:
-    """Each seat's share of the finished games, and what the equilibrium predicts."""
-    last = moves.drop_duplicates("game", keep="last")
-    seats = []
-    for race, games in by_race(last[_is_win(last)]):
-        for seat, predicted in enumerate(solve(race).start, 1):
-            seats.append(games.assign(won=games["seat"] == seat, seat=seat, predicted=predicted))
-    if not seats:
-        return pd.DataFrame()
-    games, by = pd.concat(seats, ignore_index=True), ["treatment", "seat"]
-    table = _shares(games, "won", by).join(games.groupby(by)["predicted"].mean(), on=by)
-    table.insert(2, "games", table.pop("n"))
-    return table
-
-
 def decision_times(choices: pd.DataFrame) -> pd.DataFrame:
     """Quartiles of the seconds taken, by the kind of move and whether it was an error."""
     timed = choices[choices["seconds"].notna()]
@@ -142,7 +143,8 @@ def races(moves: pd.DataFrame) -> pd.DataFrame:
             "method": race.method,
             "players": race.players,
             "goal": race.goal,
-            "max_dice": race.max_dice if race.method == COMMIT else None,
+            "max_dice": race.max_dice if race.turns.in_dice else None,
+            "die": die_text(race.die, " "),
             "exploitability": solve(race).exploitability,
         }
         for treatment, own in moves.drop_duplicates("game").groupby("treatment")
@@ -152,13 +154,9 @@ def races(moves: pd.DataFrame) -> pd.DataFrame:
 
 
 def _shares(rows: pd.DataFrame, value: str, by: list[str]) -> pd.DataFrame:
-    table = means_by(rows, value, by)
+    table = means_by(rows, value, by).drop(columns=f"{value}_p_value")
     bounds = [f"{value}_low", f"{value}_high"]
     return table.assign(**table[bounds].clip(0, 1))
-
-
-def _turn_ends(moves: pd.DataFrame) -> pd.DataFrame:
-    return moves[np.diff(codes(moves["game"], moves["turn"]), append=-1) != 0]
 
 
 def _product_limit(holds: np.ndarray, censored: np.ndarray) -> np.ndarray:
@@ -172,19 +170,9 @@ def _equilibrium_ends(race: Race, turns: pd.DataFrame) -> np.ndarray:
     """Shape (2, goal): how many of these turns would end at each total in a hold, or in a roll."""
     ends = np.zeros((2, race.goal))
     for positions, _, at in batches(race, turns):
-        reach = np.zeros((race.goal + SIDES, len(positions.scores)))
-        reach[0] = np.bincount(at)
-        for total in range(race.goal):
-            held = reach[total] * ((positions.values[:, total] > TOLERANCE) & (total > 0))
-            totals = total + np.arange(BUST + 1, SIDES + 1)
-            onward = (reach[total] - held) / SIDES * (totals[:, None] < positions.needed)
-            reach[totals] += onward
-            ends[:, total] += held.sum(), reach[total].sum() - held.sum() - onward.sum()
-    return ends.clip(0)
-
-
-def _is_win(last: pd.DataFrame) -> pd.Series:
-    """Without the faces, a game's last throw is taken to have won if it could have."""
-    dice = last["dice"].where(last["action"] == COMMIT, (last["action"] == ROLL) * 1).astype(float)
-    thrown = points_rolled(last).fillna(SIDES * dice)
-    return (thrown > 0) & (last["score"] + last["turn_total"] + thrown >= last["goal"])
+        strategy = positions.solution.strategy(positions.scores)
+        held, rolled = holds_and_rolls(race, strategy, positions.needed)
+        left = positions.needed - np.arange(race.goal)[:, None]
+        goes_on = np.searchsorted(sorted(filter(None, race.die)), left) / len(race.die)
+        ends += np.array([held, rolled * (1 - goes_on)]) @ np.bincount(at)
+    return ends

@@ -8,12 +8,13 @@ import pandas as pd
 
 from analysis.logs.moves import REASONS, codes
 from analysis.logs.rows import FILE, LINE
-from analysis.race.codebook import COMMIT, DECISIONS
-from analysis.race.inference.benchmark import Positions
+from analysis.race.behaviour.positions import Positions
+from analysis.race.codebook import DECISIONS
 from analysis.race.log import by_race, is_choice, scores_of
 from design.codebook import Codebook, Column
 from solver import Race, Solution, solve
-from solver.race.rules import HOLD, METHODS, ROLL
+from solver.race.rules import HOLD, ROLL
+from solver.rules import FORFEIT
 
 TOLERANCE: Final = 1e-9
 """A choice that loses no more win probability than this is no error."""
@@ -46,8 +47,13 @@ SCORED: Final = Codebook(
     "Moves of the race, scored against the equilibrium",
     (
         *DECISIONS.columns,
-        Column("method", "choice", "How dice are rolled.", choices=METHODS),
         Column("players", "whole", "Players in the game."),
+        Column(
+            "restored",
+            "choice",
+            "For a roll that the log left out: whether it was deduced or drawn.",
+            choices=("deduced", "drawn"),
+        ),
         *DERIVED,
         Column(FILE, "text", "The file that the move was read from."),
         Column(LINE, "whole", "Its line in that file."),
@@ -84,6 +90,13 @@ def batches(race: Race, rows: pd.DataFrame) -> Iterator[tuple[Positions, pd.Data
         yield positions, rows.iloc[own.index], own.to_numpy() % size
 
 
+def options_taken(race: Race, rows: pd.DataFrame) -> np.ndarray:
+    """The option that each move names, or 1 for a forfeit. A plan goes no further than the goal."""
+    named = rows[race.turns.column].to_numpy(np.int64, na_value=1)
+    most = race.max_dice if race.turns.in_dice else race.goal - rows["score"].to_numpy(np.int64)
+    return np.asarray(named.clip(1, most))
+
+
 _TYPES: Final = {
     "best": "Int64",
     "benchmark": "float64",
@@ -99,26 +112,27 @@ _TYPES: Final = {
 
 
 def _score_race(race: Race, rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    needed = ["score", *rows.filter(regex=r"^rival_\d+$"), "turn_total", "action", "dice"]
-    for positions, own, at in batches(race, rows[needed]):
+    used = ["score", *rows.filter(regex=r"^rival_\d+$"), "turn_total", "action", "dice", "plan"]
+    for positions, own, at in batches(race, rows[used]):
         yield pd.DataFrame(_score_batch(positions, own, at), index=own.index)
 
 
 def _score_batch(positions: Positions, rows: pd.DataFrame, at: np.ndarray) -> dict[str, Any]:
     solution, choice = positions.solution, is_choice(rows).to_numpy()
     holds = (rows["action"] == HOLD).to_numpy()
-    taken = rows["dice" if positions.commit else "turn_total"].to_numpy(np.int64, na_value=0)
+    lottery = solution.race.turns.lottery
+    taken = options_taken(solution.race, rows) if lottery else rows["turn_total"].to_numpy(np.int64)
     values = [_values(each, positions.scores, at, taken, holds) for each in solution.equilibria()]
     loss = np.min([best - chosen for best, chosen in values], axis=0)
     error = choice & (loss > TOLERANCE)
     distance = taken - positions.best[at]
-    cautious = distance < 0 if positions.commit else holds
+    cautious = distance < 0 if lottery else holds
     return {
         "best": positions.best[at],
         "benchmark": positions.benchmark[at],
         "distance": np.where(choice, distance, np.nan),
         "interior": positions.interior[at],
-        "best_is_hold": np.nan if positions.commit else positions.values[at, taken] > TOLERANCE,
+        "best_is_hold": np.nan if lottery else positions.values[at, taken] > TOLERANCE,
         "win_probability": values[0][0],
         "loss": np.where(choice, loss * error, np.nan),
         "too_cautious": error & cautious,
@@ -131,18 +145,18 @@ def _values(
     solution: Solution, scores: np.ndarray, at: np.ndarray, taken: np.ndarray, holds: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The win probability after the best move, and after the one made."""
-    if solution.race.method == COMMIT:
-        by_dice = solution.dice_values(scores)
-        return by_dice.max(axis=1)[at], by_dice[at, (taken - 1).clip(0, by_dice.shape[1] - 1)]
+    if solution.race.turns.lottery:
+        by_option = solution.option_values(scores)
+        return by_option.max(axis=1)[at], by_option[at, taken - 1]
     hold, roll = (values[at, taken] for values in solution.turn_values(scores))
     return np.maximum(hold, roll), np.where(holds, hold, roll)
 
 
 def _after_bust(log: pd.DataFrame) -> pd.Series:
-    """A turn that ended on a throw, and left the score as it was, ended in a 1."""
+    """A turn that ended on a throw, and left the score as it was, ended in a bust."""
     turn = codes(log["game"], log["turn"])
     ends = log.loc[np.diff(turn, append=-1) != 0, ["game", "seat", "turn", "score", "action"]]
     last = ends.groupby(["game", "seat"], sort=False).shift()
-    bust = last["action"].isin([ROLL, COMMIT]) & (last["score"] == ends["score"])
+    bust = ~last["action"].isin([HOLD, FORFEIT]) & (last["score"] == ends["score"])
     bust &= ends["turn"] - last["turn"] == log.loc[ends.index, "players"]
     return pd.Series(bust.to_numpy()[turn], index=log.index)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from math import nan
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     import matplotlib.figure
 
 SIMULATED = "Simulated subjects"
-_BOUNDS = ("_low", "_high")
+_PARTS = ("_low", "_high", "_std_error", "_p_value")
 
 
 @dataclass(frozen=True)
@@ -21,33 +22,46 @@ class ReportTable:
     """The stem of its files."""
     title: str
     frame: pd.DataFrame
-    """Columns x, x_low and x_high are shown together, as an estimate with its interval."""
+    """Column x is shown together with any of x_std_error, x_low, x_high and x_p_value."""
     note: str = ""
     formats: Mapping[str, str] = field(default_factory=dict)
     """Format specifications by column, or "p" for a p-value. The default is two decimals."""
     headings: Mapping[str, str] = field(default_factory=dict)
+    unfolded: str = ""
+    """An estimate whose interval and p-value get columns of their own, not lines below it."""
 
     @property
     def columns(self) -> list[str]:
-        bounds = {f"{name}{bound}" for name in self.frame for bound in _BOUNDS}
-        return [name for name in self.frame if name not in bounds]
+        parts = {f"{name}{part}" for name in self.frame for part in _PARTS}
+        return [name for name in self.frame if name not in parts - set(self._own_columns)]
 
     def heading(self, column: str) -> str:
-        return self.headings.get(column, column.replace("_", " ").capitalize())
+        headings = {**self._own_columns, **self.headings}
+        return headings.get(column, column.replace("_", " ").capitalize())
 
     def is_numeric(self, column: str) -> bool:
         return bool(pd.api.types.is_numeric_dtype(self.frame[column]))
 
-    def rows(self) -> Iterator[list[tuple[str, str]]]:
-        """Each cell as its value and its interval, which may be empty."""
+    def rows(self) -> Iterator[list[tuple[str, str, str]]]:
+        """Each cell as its value with its standard error, its interval and its p-value."""
         for row in self.frame.to_dict("records"):
             yield [self._cell(row, column) for column in self.columns]
 
-    def _cell(self, row: Mapping[str, Any], column: str) -> tuple[str, str]:
-        style = self.formats.get(column, "")
-        low, high = (row.get(f"{column}{bound}") for bound in _BOUNDS)
+    @property
+    def _own_columns(self) -> dict[str, str]:
+        return {f"{self.unfolded}_low": "95% interval", f"{self.unfolded}_p_value": "p"}
+
+    def _cell(self, row: Mapping[str, Any], column: str) -> tuple[str, str, str]:
+        name = self.unfolded if column in self._own_columns else column
+        style = self.formats.get(name, "")
+        low, high, error, p_value = (row.get(f"{name}{part}", nan) for part in _PARTS)
+        value = shown(row[name], style)
+        value += "" if pd.isna(error) else f" ({shown(error, style.lstrip('+'))})"
         interval = "" if pd.isna(low) else f"[{shown(low, style)}, {shown(high, style)}]"
-        return shown(row[column], style), interval
+        if name != self.unfolded:
+            return value, interval, "" if pd.isna(p_value) else p_text(p_value)
+        beside = {f"{name}_low": interval or "–", f"{name}_p_value": shown(p_value, "p")}
+        return beside.get(column, value), "", ""
 
 
 @dataclass(frozen=True)
@@ -89,6 +103,13 @@ class Report:
     warnings: Sequence[str] = ()
     headline: ReportFigure | None = None
     """The figure that stands with the findings on the first screen."""
+    key_table: str = ""
+    """The name of the table that goes with the findings in the terminal. By default, the first."""
+
+    @property
+    def summary(self) -> list[ReportTable]:
+        """The key table, or nothing if there are no tables."""
+        return [table for table in self.tables if table.name == self.key_table] or self.tables[:1]
 
     @property
     def tables(self) -> list[ReportTable]:
@@ -100,6 +121,11 @@ class Report:
     def figures(self) -> list[ReportFigure]:
         blocks = [self.headline, *(b for section in self.sections for b in section.blocks)]
         return [block for block in blocks if isinstance(block, ReportFigure)]
+
+
+def p_text(p_value: float) -> str:
+    """Such as "p = 0.042"."""
+    return "p < 0.001" if p_value < 0.001 else f"p = {shown(p_value, 'p')}"
 
 
 def shown(value: Any, style: str = "") -> str:

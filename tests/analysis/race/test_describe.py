@@ -1,14 +1,12 @@
 import numpy as np
-import pandas as pd
 import pytest
 from statsmodels.duration.survfunc import SurvfuncRight
 
 from analysis import measure_bias
 from analysis.race import describe
-from analysis.race.learning import standard_regressions
 from analysis.race.simulation import Population, simulate
 from design.configs import load_design
-from solver import Race, solve
+from solver import solve
 from solver.race.profiles import best_response, win_probabilities
 from tests.analysis.race.played import COMMIT, play
 
@@ -38,22 +36,13 @@ def test_the_survival_curve_is_kaplan_and_meier_s(perfect):
     assert list(curve[expected.surv_times]) == pytest.approx(list(expected.surv_prob))
 
 
-def test_wins_by_seat_count_finished_games_only():
-    log = play(Race(3, 20), games=10)
-    cut = log[(log["game"] != "g0-0") | (log.index == 0)]
-    winners = (cut.drop_duplicates("game", keep="last")["turn"][1:] - 1) % 3
-    for frame in (cut, cut.drop(columns="faces")):
-        wins = describe.wins_by_seat(measure_bias(frame).decisions)
-        assert list(wins["won"]) == pytest.approx(list(np.bincount(winners) / 19))
-        assert list(wins["predicted"]) == pytest.approx(solve(Race(3, 20)).start)
-
-
 def test_dice_situations_and_times():
     log = play(COMMIT, "hold at 8", games=5).assign(seconds=lambda log: log["turn"])
     choices = measure_bias(log).choices
-    dice = describe.dice_chosen(choices)
-    assert set(dice["best"] + dice["extra"]) == {2}
-    situations = describe.by_situation(choices).set_index("situation")
+    assert set(describe.options_chosen(choices)["named"]) == {2}
+    situations = describe.by_situation(describe.with_fitted(choices, choices)).set_index(
+        "situation"
+    )
     ahead = choices[choices["score"] >= choices["rival_1"] + 10]
     assert situations.loc["ahead", "too_cautious"] == pytest.approx(ahead["too_cautious"].mean())
     assert situations.loc["after a bust", "turns"] == choices["after_bust"].sum()
@@ -62,22 +51,13 @@ def test_dice_situations_and_times():
     assert describe.losses(choices)["loss"][0] == pytest.approx(choices["loss"].sum() / 20)
 
 
-def test_planted_learning_is_found():
-    design = load_design("commit", changes={"games": 3})
-    logs = [
-        simulate(design, Population(bias=8 - 2 * number), 48, seed=number)
-        .astype({"game": str})
-        .assign(game_number=number, game=lambda log: log["game_number"].astype(str) + log["game"])
-        for number in (1, 2, 3)
-    ]
-    fit = standard_regressions(measure_bias(pd.concat(logs)).choices).iloc[0]
-    assert fit["per_game"] == pytest.approx(-2, abs=0.35)
-    assert fit["after_bust_low"] < 0 < fit["after_bust_high"]
-
-
-def test_subjects_who_differ_show_no_effect_of_a_bust():
-    fit = standard_regressions(study("commit", Population(bias_spread=6), goal=50).choices).iloc[0]
-    assert fit["after_bust_low"] < 0 < fit["after_bust_high"]
+@pytest.mark.parametrize("config", ["two_players", "commit"])
+def test_the_model_accounts_for_the_errors_of_subjects_with_no_memory(config):
+    results = study(config, Population("fixed aim", aim=18), goal=50)
+    table = next(each.data for each in results.report().figures if each.name == "situations")
+    assert np.ptp(table["too_cautious"]) > 0.1
+    for error in ("too_cautious", "too_bold"):
+        assert list(table[f"{error}_fitted"]) == pytest.approx(list(table[error]), abs=0.05)
 
 
 def test_nothing_beats_equilibrium_subjects(perfect):
@@ -89,14 +69,12 @@ def test_nothing_beats_equilibrium_subjects(perfect):
 @pytest.mark.parametrize("config", ["two_players", "commit", "three_players"])
 def test_the_figures_against_steady_subjects_are_those_of_their_true_strategy(config):
     population = Population(bias=4, noise=0)
-    race = load_design(config, changes={"goal": 40}).treatments[0].game.rules
+    race = load_design(config, changes={"goal": 40}).treatments[0].game.race
     row = study(config, population, goal=40).rivals.iloc[0]
 
     def true(scores):
-        rng = np.random.default_rng(0)
-        return population.plans(
-            race, scores, population.traits(np.zeros(len(scores), int), rng), rng
-        )
+        option = np.maximum(solve(race).best_options(scores) - 4 / race.turns.step, 1)[:, None]
+        return 1.0 * (race.turns.options == option if race.turns.lottery else range(40) >= option)
 
     seats = range(race.players)
     replies = [best_response(race, [true] * race.players, seat).start for seat in seats]

@@ -1,0 +1,161 @@
+"""The findings in plain words."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Final
+
+import pandas as pd
+
+from analysis.logs.rows import count
+from analysis.race.contrasts import Entry
+from analysis.race.inference import CALIBRATED_GROUPS, FEWEST_GROUPS
+from analysis.race.play import DICE, DICE_UP_TO_GOAL
+from analysis.race.report.blocks import MOST_CONTRASTS, spelled_out
+from analysis.report.document import p_text, shown
+from analysis.statistics.estimate import LEVEL, Estimate
+
+SAME_DICE: Final = 0.25
+"""Treatments throw the same number of dice if the difference's interval is within this of zero."""
+
+_RULES: Final = {
+    "equilibrium": "follow the equilibrium from position to position",
+    "partial tracking": "respond partly to the score",
+    "fixed aim": "keep to a fixed aim",
+    "fixed count": "roll a fixed number of times",
+    "random": "choose at random",
+}
+
+
+def findings(treatments: Sequence[Entry], contrasts: Sequence[Entry]) -> Iterator[str]:
+    yield from (" ".join(_treatment(each)) for each in treatments)
+    dice = {each["treatment"]: each[DICE].estimate for each in treatments}
+    for each in spelled_out(contrasts):
+        adjust = sum(not other["primary"] for other in contrasts) > 1 and not each["primary"]
+        answer = *_bias_contrast(each, adjust), *_dice_contrast(each, dice, adjust)
+        yield " ".join([*answer, *_contrast_caveats(each)])
+    if len(contrasts) > MOST_CONTRASTS:
+        others = [each for each in contrasts if not each["primary"]]
+        bias, thrown = (
+            sum(each["adjusted_p_values"][name] < LEVEL for each in others)
+            for name in ("bias", DICE)
+        )
+        yield (
+            f"Of the {len(others)}{' other' * (len(others) < len(contrasts))} pairs of treatments, "
+            f"{bias} differ in bias and {thrown} in dice a turn, after adjusting for their number."
+        )
+
+
+def stated(estimate: Estimate, unit: str, style: str = ".1f") -> str:
+    """Such as "4.0 points (95% interval 3.1 to 4.9)"."""
+    size, low, high = (shown(x, style) for x in (estimate.estimate, estimate.low, estimate.high))
+    interval = "" if pd.isna(estimate.low) else f" (95% interval {low} to {high})"
+    return f"{size} {unit}".strip() + interval
+
+
+def _treatment(entry: Entry) -> Iterator[str]:
+    name, bias = f"In “{entry['treatment']}”", entry["bias"]
+    if pd.isna(bias.low):
+        yield f"{name}, there is no verdict."
+        yield from entry["notes"][:1] if entry["clusters"] < FEWEST_GROUPS else entry["notes"]
+    elif bias.sign > 0:
+        yield f"{name}, subjects are cautious: they stop short by {stated(bias, 'points')}."
+    elif bias.sign < 0:
+        yield f"{name}, subjects are bold: they go too far by {stated(bias.scaled(-1), 'points')}."
+    else:
+        yield f"{name}, no bias shows once noise is allowed for: {stated(bias, 'points')}."
+    dice, best = entry[DICE].estimate, entry[f"equilibrium_{DICE}"]
+    yield f"They throw {dice:.1f} dice a turn, where equilibrium play throws {best:.1f}."
+    if pd.notna(bias.low):
+        yield from _commonest(entry["rules"])
+        yield from _caveats(entry)
+
+
+def _commonest(rules: Mapping[str, Estimate]) -> Iterator[str]:
+    known = {name: share.estimate for name, share in rules.items() if share.estimate > 0}
+    if known:
+        rule = max(known, key=known.__getitem__)
+        does = _RULES.get(rule, f"follow the rule “{rule}”")
+        yield f"{'Most' if known[rule] > 0.5 else 'The largest share'} ({known[rule]:.0%}) {does}."
+
+
+def _caveats(entry: Entry) -> Iterator[str]:
+    bias, shortfall = entry["bias"], entry["shortfall"]
+    size = f"the shortfall of {shown(shortfall.estimate, '.1f')}"
+    if shortfall.sign and not bias.sign:
+        if bias.low <= shortfall.estimate <= bias.high:
+            yield f"The data cannot tell whether {size} is bias or noise."
+        else:
+            yield f"Noise explains part of {size}, and could explain it all."
+    elif shortfall.sign * bias.sign < 0:
+        yield f"Yet {size} points the other way, so this rests on the model: see its fit."
+    if entry["set_aside"]:
+        yield f"The bias leaves out {count(len(entry['set_aside']), 'subject')} with no aim."
+    if entry["clusters"] < CALIBRATED_GROUPS:
+        yield f"With only {entry['clusters']} independent groups, the error rates are unmeasured."
+
+
+def _bias_contrast(entry: Entry, adjust: bool) -> Iterator[str]:
+    first, second = (f"“{label}”" for label in entry["treatments"])
+    bias = entry["bias"]
+    if entry["primary"]:
+        yield "Primary contrast:"
+    if pd.isna(bias.low):
+        yield f"The data cannot tell whether {first} and {second} differ in bias."
+        return
+    who = "The same subjects" if entry["paired"] else "Subjects"
+    if bias.sign:
+        more, less = (first, second)[:: bias.sign]
+        size = stated(bias.scaled(bias.sign), "points")
+        yield f"{who} are more cautious in {more} than in {less}, by {size}."
+    else:
+        yield (
+            f"No difference in bias shows between {first} and {second}: "
+            f"the first minus the second is {stated(bias, 'points')}."
+        )
+    if adjust and bias.sign:
+        p_value = entry["adjusted_p_values"]["bias"]
+        holds = "holds" if p_value < LEVEL else "does not hold"
+        yield f"This {holds} after adjusting for the number of contrasts ({p_text(p_value)})."
+
+
+def _contrast_caveats(entry: Entry) -> Iterator[str]:
+    sign = entry["bias"].sign or 1
+    if pd.notna(entry["interior_bias"].low) and entry["interior_verdict"] != entry["verdict"]:
+        interior = stated(entry["interior_bias"].scaled(sign), "points")
+        yield f"On the turns where one can err both ways, the difference in bias is {interior}."
+    order = entry.get("order_effect")
+    if order is None:
+        return
+    if pd.isna(order[DICE].estimate):
+        yield "All groups met the two in the same order, so this may be an effect of practice."
+    elif order["bias"].sign or order["p_value"] < LEVEL:
+        alone = stated(entry["first_part"]["bias"].scaled(sign), "points")
+        yield f"The order of the parts matters. In first parts alone, bias differs by {alone}."
+
+
+def _dice_contrast(entry: Entry, dice: Mapping[str, float], adjust: bool) -> Iterator[str]:
+    gap, labels = entry[DICE], entry["treatments"]
+    if pd.isna(gap.low):
+        return
+    p_value = entry["adjusted_p_values"][DICE] if adjust else entry["p_value"]
+    test = f"{'adjusted ' * adjust}permutation {p_text(p_value)}"
+    both = "{:.1f} and {:.1f}".format(*(dice[label] for label in labels))
+    if _is_nil(gap):
+        yield f"They throw the same number of dice in both, to within a quarter of a die: {both}."
+    elif _is_nil(entry[DICE_UP_TO_GOAL]):
+        yield (
+            "They throw the same number of dice in both, to within a quarter of a die, but for "
+            "dice that a commitment throws after the goal is reached."
+        )
+    elif p_value < LEVEL:
+        fewer = labels[gap.estimate > 0]
+        yield f"They throw {abs(gap.estimate):.1f} fewer dice a turn in “{fewer}” ({test})."
+        return
+    else:
+        yield f"No difference shows in dice a turn: {both} ({test})."
+        return
+    if entry["bias"].sign:
+        yield "So the difference in bias comes from the two benchmarks, not from the dice thrown."
+
+
+def _is_nil(gap: Estimate) -> bool:
+    return bool(gap.low > -SAME_DICE and gap.high < SAME_DICE)

@@ -1,0 +1,115 @@
+"""A row for each turn that subjects played: what they did, and what equilibrium play would do.
+
+The turn is the unit that all methods share.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.logs.moves import codes
+from analysis.race.expected import equilibrium_turns, option_dice
+from analysis.race.log import by_race, points_rolled
+from analysis.race.scoring import batches, options_taken
+from solver import Race
+from solver.race.rules import HOLD, ROLL
+
+_KEPT = ["treatment", "cluster", "participant", "game", "part", "turn"]
+
+
+def turn_table(decisions: pd.DataFrame, counted: pd.Series) -> pd.DataFrame:
+    """The turns with a counted move, from every scored move. What a log does not tell is NaN.
+
+    Besides who played it, a turn has these columns. Those from `dice` on come again with
+    `equilibrium_` before them, as the means of equilibrium play from the same scores.
+
+    - `rolls`, and `stopped` if a hold or the goal ended them: free roll only.
+    - `dice`, `dice_up_to_goal`: what a lottery's option comes to if no die busts.
+    - `points` banked, up to the goal; `bust`; `held` if it banked points short of the goal, and
+      `held_points`; the `choices` between holding and rolling.
+    """
+    moves = decisions.assign(counted=counted)[decisions["practice"] == 0]
+    tables = [table for race, own in by_race(moves) for table in _turns(race, own)]
+    return pd.concat(tables) if tables else pd.DataFrame(columns=_KEPT)
+
+
+def finished_games(decisions: pd.DataFrame, turns: pd.DataFrame) -> pd.DataFrame:
+    """The winning move of each game that has a counted turn, under that turn's labels."""
+    labels = turns.drop_duplicates("game").set_index("game")[["treatment", "cluster"]]
+    last = decisions[decisions["game"].isin(labels.index)].drop_duplicates("game", keep="last")
+    won = [own[_banked(race, own) >= race.goal - own["score"]] for race, own in by_race(last)]
+    games = pd.concat(won) if won else last
+    return games.drop(columns=list(labels)).join(labels, on="game")
+
+
+def _turns(race: Race, moves: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    turn = codes(moves["game"], moves["turn"])
+    is_last = np.diff(turn, append=-1) != 0
+    ends, counted = moves[is_last], moves["counted"].to_numpy()
+    rolls = np.bincount(turn, counted & (moves["action"] == ROLL))
+    ends = ends.assign(
+        # The end of a turn that the clock or a stand-in finished is not the subject's.
+        banked=_banked(race, ends).where(ends["counted"]),
+        rolls=rolls,
+        choices=np.bincount(turn, counted & moves["choice"]),
+    )
+    for positions, own, at in batches(race, ends[np.bincount(turn, counted) > 0]):
+        chances = equilibrium_turns(positions.solution, positions.scores)
+        points = chances.banked @ np.arange(race.goal)
+        expected = {
+            "dice": chances.dice,
+            "dice_up_to_goal": chances.dice_up_to_goal,
+            "points": points + chances.wins * positions.needed,
+            "bust": chances.banked[:, 0],
+            "held": chances.banked[:, 1:].sum(axis=1),
+            "held_points": points,
+            "choices": chances.choices,
+        }
+        beside = {f"equilibrium_{name}": values[at] for name, values in expected.items()}
+        yield own[_KEPT].assign(**_observed(race, own), **beside)
+
+
+def _observed(race: Race, ends: pd.DataFrame) -> dict[str, Any]:
+    needed, banked = race.goal - ends["score"], ends["banked"]
+    known, holds = banked.notna(), ends["action"] == HOLD
+    held = (holds | (banked.gt(0) & banked.lt(needed))).where(known).astype(float)
+    seen = dict.fromkeys(["dice", "dice_up_to_goal", "rolls", "stopped", "choices"], np.nan) | {
+        "points": np.minimum(banked, needed),
+        "bust": (banked.eq(0) & ~holds).where(known).astype(float),
+        "held": held,
+        "held_points": held * banked,
+    }
+    if not race.turns.lottery:
+        stopped = (known & (holds | banked.gt(0))).astype(float)
+        return seen | {"rolls": ends["rolls"], "stopped": stopped, "choices": ends["choices"]}
+    at = options_taken(race, ends) - 1, needed.to_numpy(np.int64)
+    dice, up_to_goal = option_dice(race)
+    return seen | {"dice": dice[at], "dice_up_to_goal": up_to_goal[at]}
+
+
+def _banked(race: Race, ends: pd.DataFrame) -> pd.Series:
+    """The points that each turn banked, from its last move.
+
+    The next turn's scores tell, or else the faces. Without either, a game's last throw is taken to
+    have won if it could have.
+    """
+    needed, total = race.goal - ends["score"], ends["turn_total"]
+    following = ends[["game", "turn", f"rival_{race.players - 1}"]].shift(-1)
+    is_last = following["game"] != ends["game"]
+    next_turn = ~is_last & (following["turn"] == ends["turn"] + 1)
+    by_scores = (following.iloc[:, -1].astype(float) - ends["score"]).where(next_turn)
+
+    thrown = points_rolled(ends)
+    over = race.turns.lottery | (thrown == 0) | (total + thrown >= needed)
+    by_faces = (total * (thrown > 0) + thrown).where(over)
+
+    # The most that the move could score. A plan's last die starts from just short of its total.
+    option = ends[race.turns.column].astype(float) if race.turns.column else total + 1.0
+    most = option * max(race.die) if race.turns.in_dice else option - 1 + max(race.die)
+    throws = ends["action"].isin(race.turns.actions)
+    by_reach = needed.where(is_last & throws & thrown.isna() & (most >= needed))
+
+    by_hold = total.where(ends["action"] == HOLD).astype(float)
+    return by_hold.fillna(by_scores).fillna(by_faces).fillna(by_reach).astype(float)
