@@ -1,131 +1,136 @@
-"""Measures the verdict's error rates on simulated studies, and exits with 1 if one misses.
+"""Measures the model's error rates on simulated studies, and exits with 1 if one misses.
 
-    python benchmarks/calibration.py [--studies 1000] [--jobs 2] [--resume FOLDER]
+    python -m benchmarks.calibration [--studies 135] [--jobs 2] [--resume FOLDER]
 
-Every treatment has 48 subjects who play 10 games to 100. The table is Markdown, for
-docs/methods.md. Tune on other seeds than SEED, which is kept for that table.
+Every treatment has 48 subjects who play 10 games to 100. The tables are Markdown, for
+docs/methods.md. Tune on other seeds than SEED, which is kept for those tables.
 """
 
 import argparse
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
-from typing import Final, NamedTuple
+from random import Random
+from typing import Any, Final
 
 import pandas as pd
 from joblib import Parallel, delayed
 
-from analysis.race.simulation import Population
-from analysis.race.simulation.trials import rates, run_trials
-from design import Design
+from analysis.race.inference import EFFECTS, Estimate, estimate
+from benchmarks.calibration_cases import CASES, PLANTED_AFTER_BUST, Case
+from benchmarks.calibration_subjects import play
 
 SEED: Final = 20140101
-SUBJECTS: Final = 48
-BATCH: Final = 25
 MOST_FALSE_ALARMS, LEAST_POWER, MOST_ERROR, LEAST_COVERAGE = 0.08, 0.90, 0.5, 0.92
-
-DIFFERING: Final = Population(bias_spread=2, group_spread=2, noise_spread=0.3)
-ARMS: Final = {
-    "commit 0": ("commit", 0),
-    "commit 4": ("commit", 4),
-    "free roll 0": ("free-roll", 0),
-    "free roll 4": ("free-roll", 4),
-}
-CONTRASTS: Final = (
-    "commit 0 minus free roll 0",
-    "commit 0 minus free roll 4",
-    "commit 4 minus free roll 4",
-)
-UNBIASED: Final = ("commit 0", "free roll 0")
+LEAST_TRUE_RULES: Final = 0.90
+THINNING: Final = 3
+"""Cases with 24 groups are far from their limits, and run in only one of this many studies."""
+_KEYS: Final = ["case", "groups", "test"]
 
 
-class Case(NamedTuple):
-    noise: str
-    population: Population
-    groups: int = 24
-    arms: tuple[str, ...] = tuple(ARMS)
-    has_targets: bool = True
+def calibrate(studies: int, seed: int, jobs: int = 1, folder: Path | None = None) -> pd.DataFrame:
+    """A row for each estimate of each study. Studies already in `folder` are not run again."""
+    work = (delayed(_stored)(seed, number, folder) for number in range(studies))
+    return pd.concat(Parallel(jobs)(work), ignore_index=True)
 
 
-NOISES: Final = {
-    "threshold, sd 2": replace(DIFFERING, noise=2),
-    "threshold, sd 8": replace(DIFFERING, noise=8),
-    "logit, precision 400": replace(DIFFERING, model="logit", precision=400),
-    "logit, precision 50": replace(DIFFERING, model="logit", precision=50),
-}
-CASES: Final = (
-    *(Case(*noise) for noise in NOISES.items()),
-    *(Case(*noise, groups=6) for noise in NOISES.items()),
-    Case(
-        "redrawn at each choice, sd 4",
-        replace(DIFFERING, model="redrawn"),
-        24,
-        ("free roll 0", "free roll 4"),
-        False,
-    ),
-    Case("threshold, sd 4, 5% lapses", replace(DIFFERING, lapses=0.05), 24, UNBIASED, False),
-    Case(
-        "logit, precision 150, 5% lapses",
-        replace(DIFFERING, model="logit", lapses=0.05),
-        24,
-        ("free roll 0",),
-        False,
-    ),
-    Case("threshold, sd 4, 5% guessers", replace(DIFFERING, guessers=0.05), has_targets=False),
-)
-
-
-def calibrate(
-    studies: int, seed: int = SEED, jobs: int = 1, folder: Path | None = None
-) -> pd.DataFrame:
-    """A row for each case and test. Batches already in `folder` are not run again."""
-    batches = [range(first, min(first + BATCH, studies)) for first in range(0, studies, BATCH)]
-    work = (delayed(_batch)(k, seed, batch, folder) for batch in batches for k in range(len(CASES)))
-    done = Parallel(jobs)(work)
-    tables = [
-        rates(pd.concat(done[k :: len(CASES)])).assign(
-            noise=case.noise, groups=case.groups, has_targets=case.has_targets
-        )
-        for k, case in enumerate(CASES)
+def trial(case: Case, chance: Random) -> Iterator[dict[str, Any]]:
+    """One study's estimates beside their truths, and each subject's true and likeliest rule."""
+    played = {label: play(*arm, case.groups, chance) for label, arm in case.arms.items()}
+    logs = [
+        study.log.assign(treatment=label, cluster=study.log["cluster"] + 100 * k)
+        for k, (label, study) in enumerate(played.items())
     ]
-    table = pd.concat(tables, ignore_index=True)
-    return table[~table["contrast"] | table["test"].isin(CONTRASTS)]
+    found = estimate(pd.concat(logs, ignore_index=True), details=case.details)
+
+    def row(kind: str, test: str, truth: float, result: Estimate) -> dict[str, Any]:
+        return {"kind": kind, "test": test, "truth": truth, **vars(result)}
+
+    for result in found.treatments:
+        label, kinds = result.treatment, case.arms[result.treatment][1]
+        yield row("bias", label, played[label].bias, result.bias)
+        if len(kinds) == 1 and case.has_targets:
+            yield row("tracking", label, next(iter(kinds)).tracking, result.tracking)
+        for name, effect in result.effects.items():
+            planted = next(iter(kinds)).after_bust if name == "after_bust" else 0
+            if case.details and not (name == "per_roll" and len(kinds) > 1):
+                yield row(name, label, planted, effect)
+    for contrast in found.contrasts:
+        first, second = contrast.treatments
+        truth = played[first].bias - played[second].bias
+        if first.startswith("commit") != second.startswith("commit"):
+            yield row("bias", f"{first} minus {second}", truth, contrast.bias)
+    if case.name == "all rules mixed":
+        for each in found.subjects[found.subjects["treatment"] == "free roll"].itertuples():
+            true = played["free roll"].rules[int(each.participant)]
+            yield {"kind": "rule", "test": true, "found": each.rule}
 
 
-def misses(table: pd.DataFrame) -> Iterator[str]:
-    for row in table[table["has_targets"]].itertuples():
+def rates(trials: pd.DataFrame, kind: str) -> pd.DataFrame:
+    """A row for each test. Its truth is the mean over studies, as the intervals are meant to cover.
+
+    A study without an interval finds nothing and covers nothing.
+    """
+    own = trials[trials["kind"] == kind]
+    truth = own.groupby(_KEYS)["truth"].transform("mean")
+    judged = own.assign(
+        found=(own["low"] > 0) | (own["high"] < 0),
+        covered=(own["low"] <= truth) & (truth <= own["high"]),
+        margin=(own["high"] - own["low"]) / 2,
+    )
+    columns = ["truth", "estimate", "margin", "found", "covered", "has_targets"]
+    return judged.groupby(_KEYS, sort=False)[columns].mean().dropna().reset_index()
+
+
+def misses(trials: pd.DataFrame) -> Iterator[str]:
+    for row in rates(trials, "bias").query("has_targets > 0").itertuples():
         missed = {
-            "false alarms": not row.effect and row.power > MOST_FALSE_ALARMS,
-            "power": row.effect and row.groups >= 24 and row.power < LEAST_POWER,
-            "size": not abs(row.estimate - row.effect) <= MOST_ERROR,
-            "coverage": row.coverage < LEAST_COVERAGE,
+            "false alarms": abs(row.truth) < 0.25 and row.found > MOST_FALSE_ALARMS,
+            "power": abs(row.truth) > 3.75 and row.groups >= 24 and row.found < LEAST_POWER,
+            "size": not abs(row.estimate - row.truth) <= MOST_ERROR,
+            "coverage": row.covered < LEAST_COVERAGE,
         }
         yield from (
-            f"{row.noise}, {row.groups} groups, {row.test}: {k}" for k in missed if missed[k]
+            f"{row.case}, {row.groups} groups, {row.test}: {k}" for k in missed if missed[k]
         )
+    busts = rates(trials, "after_bust")
+    if busts.query("truth == 0")["found"].mean() > MOST_FALSE_ALARMS:
+        yield "after_bust: false alarms"
+    if ((busts.query("truth > 0")["estimate"] - PLANTED_AFTER_BUST).abs() > MOST_ERROR).any():
+        yield "after_bust: size"
+    rules = trials[trials["kind"] == "rule"]
+    if (rules["test"] == rules["found"]).mean() < LEAST_TRUE_RULES:
+        yield "too few subjects get their true rule"
 
 
-def markdown(table: pd.DataFrame) -> Iterator[str]:
-    yield "| Noise | Groups | Test | True bias | Verdicts | Mean estimate | Margin | Coverage |"
-    yield "|---|--:|---|--:|--:|--:|--:|--:|"
-    for row in table.itertuples():
-        yield (
-            f"| {row.noise} | {row.groups} | {row.test} | {row.effect:g} | {row.power:.1%} "
-            f"| {row.estimate:z.2f} | {row.margin:.2f} | {row.coverage:.1%} |"
-        )
+def markdown(trials: pd.DataFrame) -> Iterator[str]:
+    for kind in ("bias", "tracking", *EFFECTS):
+        yield f"\n| Subjects | Groups | Test | True {kind} | Estimate | Margin | Found | Coverage |"
+        yield "|---|--:|---|--:|--:|--:|--:|--:|"
+        for row in rates(trials, kind).itertuples():
+            yield (
+                f"| {row.case} | {row.groups} | {row.test} | {row.truth:z.2f} "
+                f"| {row.estimate:z.2f} | {row.margin:.2f} | {row.found:.0%} | {row.covered:.0%} |"
+            )
+    rules = trials[trials["kind"] == "rule"]
+    table = pd.crosstab(rules["test"], rules["found"], normalize="index")
+    yield f"\n| True rule | Subjects | {' | '.join(table.columns)} |"
+    yield "|---|--:|" + "--:|" * len(table.columns)
+    for rule, shares in table.iterrows():
+        cells = " | ".join(f"{share:.1%}" for share in shares)
+        yield f"| {rule} | {(rules['test'] == rule).sum():,} | {cells} |"
 
 
-def _batch(number: int, seed: int, studies: range, folder: Path | None) -> pd.DataFrame:
-    path = folder and folder / f"{seed}-{number}-{studies.start}-{studies.stop}.csv"
+def _stored(seed: int, number: int, folder: Path | None) -> pd.DataFrame:
+    path = folder and folder / f"{seed}-{number}.csv"
     if path and path.exists():
         return pd.read_csv(path)
-    case = CASES[number]
-    treatments = {arm: {"method": ARMS[arm][0]} for arm in case.arms}
-    settings = {"goal": 100, "games": 10, "matching_group": SUBJECTS // case.groups}
-    design = Design.from_config({**settings, "treatments": treatments})
-    populations = {arm: replace(case.population, bias=ARMS[arm][1]) for arm in case.arms}
-    trials = run_trials(design, populations, SUBJECTS, [(seed, number, k) for k in studies])
+    trials = pd.DataFrame(
+        {"case": case.name, "groups": case.groups, "has_targets": case.has_targets, **row}
+        for case in CASES
+        if case.groups < 24 or number % THINNING == 0
+        for row in trial(case, Random(f"{seed}/{number}/{case.name}/{case.groups}"))
+    )
     if path:
         path.parent.mkdir(parents=True, exist_ok=True)
         trials.to_csv(path.with_suffix(".part"), index=False)
@@ -135,14 +140,14 @@ def _batch(number: int, seed: int, studies: range, folder: Path | None) -> pd.Da
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--studies", type=int, default=1000, help="for each case")
+    parser.add_argument("--studies", type=int, default=135, help="for each case with 6 groups")
     parser.add_argument("--seed", type=int, default=SEED)
     parser.add_argument("--jobs", type=int, default=-1, help="processes; -1 uses every core")
     parser.add_argument("--resume", type=Path, help="keeps results; empty it when the code changes")
     args = parser.parse_args()
-    table = calibrate(args.studies, args.seed, args.jobs, args.resume)
-    print(*markdown(table), sep="\n")
-    if missed := list(misses(table)):
+    trials = calibrate(args.studies, args.seed, args.jobs, args.resume)
+    print(*markdown(trials), sep="\n")
+    if missed := list(misses(trials)):
         sys.exit("Missed:\n" + "\n".join(missed))
 
 

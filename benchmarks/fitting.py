@@ -2,7 +2,7 @@
 
     python benchmarks/fitting.py
 
-Times are processor seconds, the best of three. growth.py measures the whole of `jrg analyze`.
+Times are processor seconds, the best of two. growth.py measures the whole of `jrg analyze`.
 """
 
 import time
@@ -15,11 +15,14 @@ from analysis.race.inference import estimate
 from analysis.race.simulation import Population, simulate
 from design import load_design
 
-PEOPLE = Population("logit", bias=4, bias_spread=2, group_spread=2, noise_spread=0.3)
+MODELS = ("threshold", "logit", "fixed aim", "fixed count", "partial tracking")
+PEOPLE = Population.mix(
+    {Population(model, bias_spread=2, group_spread=2, noise_spread=0.3): 1 for model in MODELS}
+)
 
 
 def seconds(work: Callable[[], object]) -> float:
-    return min(timeit.repeat(work, timer=time.process_time, number=1, repeat=3))
+    return min(timeit.repeat(work, timer=time.process_time, number=1, repeat=2))
 
 
 def peak_megabytes(work: Callable[[], object]) -> float:
@@ -31,7 +34,7 @@ def peak_megabytes(work: Callable[[], object]) -> float:
 
 
 def main() -> None:
-    print("| Design | Subjects | Moves | Verdict, s | With interior states, s | Peak memory, MB |")
+    print("| Design | Subjects | Moves | Verdict, s | Everything, s | Peak memory, MB |")
     print("|---|--:|--:|--:|--:|--:|")
     for design in ("two_players", "commit"):
         for subjects in (48, 200, 2000):

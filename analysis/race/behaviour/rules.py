@@ -17,6 +17,8 @@ from solver import Race
 from solver.errors import InputError
 from solver.race.strategies import named_strategy
 
+_MOST_RANDOM_DICE = 10
+"""On average. Someone who hardly ever holds is bold, and not random."""
 _NO_NOISE = 1e-6
 """Stands in for a noise of 0. Aims are lowered by ten times as much, so that 20 holds at 20."""
 
@@ -125,7 +127,7 @@ class RandomChoice(Rule):
 
     def hold_chances(self, choices: Choices, level: Floats, noise: Floats) -> Floats:
         dice = (self.aims(choices.turns)[choices.turn] - level) / choices.race.points_per_die
-        return 1 / np.maximum(dice, 1)
+        return np.asarray(1 / dice.clip(1, _MOST_RANDOM_DICE))
 
     def option_chances(self, turns: Turns, level: Floats, noise: Floats) -> Floats:
         method = turns.race.turns

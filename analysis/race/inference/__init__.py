@@ -1,9 +1,9 @@
 """The mixture of rules of behaviour: its fit to each treatment, and the verdict."""
 
+from analysis.race.inference.description import describe_model
 from analysis.race.inference.effects import EFFECTS
 from analysis.race.inference.estimation import estimate
 from analysis.race.inference.intervals import ALLOWANCE, CALIBRATED_GROUPS, FEWEST_GROUPS
-from analysis.race.inference.model import describe_model
 from analysis.race.inference.results import (
     Comparison,
     Contrast,

@@ -11,11 +11,10 @@ import numpy as np
 
 from analysis.race.behaviour.catalogue import LOGIT, THRESHOLD
 from analysis.race.behaviour.rules import Logit
-from analysis.race.inference.model import Model, has_aim
+from analysis.race.inference.model import MANY_LAPSES, Model, has_aim
 from analysis.race.inference.results import Alone, Basis, Comparison, ModelFit
 
 _NEARLY_ALL: Final = 0.8
-_MANY_LAPSES: Final = 0.01
 
 
 def fitted_alone(model: Model) -> dict[Alone, Model]:
@@ -54,7 +53,7 @@ def compare(model: Model, alone: Mapping[Alone, Model]) -> Comparison:
 
 
 def _basis(model: Model) -> Basis:
-    if model.lapses > _MANY_LAPSES:
+    if model.lapses > MANY_LAPSES:
         return "lapses"
     shares = model.mixture.parameters.share[:, 0] * model.which(has_aim)
     logit = model.which(lambda rule: isinstance(rule, Logit))

@@ -116,7 +116,8 @@ def _fit(
             within, varying = _centred(x, weight, [subject]), _centred(x, weight, [cell, subject])
             levels = np.bincount(subject, score) / np.bincount(subject, weight).clip(1e-9)
             index += levels.clip(-_LONGEST_STEP, _LONGEST_STEP)[subject]
-        step = _solve(varying.T @ (weight[:, None] * varying), varying.T @ score)
+        moments = varying.T @ (weight[:, None] * varying)
+        step = _solve(moments, varying.T @ score)
         size = np.sqrt(np.mean((within @ step) ** 2))
         step *= _LONGEST_STEP / max(size, _LONGEST_STEP)
         index, coefficients = index + within @ step, coefficients + step
@@ -125,7 +126,9 @@ def _fit(
     group, groups = model.refits.group[subject], len(model.refits.names)
     left = score - weight * (varying @ step)
     values = coefficients + _left_out(varying, left, weight, group, groups)
-    values[:, weight @ varying**2 <= 1e-4 * (weight @ x**2)] = np.nan
+    unvarying = weight @ varying**2 <= 1e-4 * (weight @ x**2)
+    collinear = np.diag(_solve(moments, moments)) < 0.99
+    values[:, unvarying | collinear] = np.nan
     return values[: len(model.refits.weights)], np.bincount(group, weight, groups).astype(float)
 
 

@@ -152,9 +152,8 @@ def _extremes(sample: Sample) -> tuple[float, float]:
     passed, stopped = [-inf], [inf]
     for play in sample.plays:
         lower, upper = bounds(THRESHOLD, play.choices)
-        stops = play.choices.held | play.turns.positions.lottery
-        passed.append(np.where(stops, lower, upper).max())
-        stopped.append(upper[stops].min(initial=inf))
+        passed.append(np.where(play.stops, lower, upper).max())
+        stopped.append(upper[play.stops].min(initial=inf))
     ends = np.array([max(passed), min(stopped)])
     boldest, most_cautious = np.where(abs(ends) > OPEN / 2, np.copysign(inf, ends), ends).tolist()
     return boldest, most_cautious

@@ -55,29 +55,39 @@ class Mixture:
 
 
 def fit(log_likelihoods: Floats, levels: Floats, rules: Ints, weights: Floats) -> Mixture:
-    """Fits a mixture of some of a grid's rules.
+    """Fits a mixture of some of a grid's rules. The first stands alone unless others beat it.
 
     `log_likelihoods` is `(rules, subjects, levels, noises)` and `levels` is `(rules, levels)`.
     `weights` is `(fits, subjects)`.
     """
-    likelihoods = log_likelihoods[rules]
-    best = likelihoods.max(axis=(0, 2, 3))
-    likelihoods -= best[:, None, None]
-    np.exp(likelihoods, out=likelihoods, where=(matter := likelihoods > -35))
-    likelihoods *= matter
-    em = _EM(likelihoods, levels[rules], rules, weights.astype(np.float32))
-    parameters, _ = em.run(em.select(), _SETTLED)
+    em = _EM(log_likelihoods, levels, rules, weights)
+    parameters = em.select()
+    if others := np.count_nonzero(em.rules != rules[0]):
+        plain = _EM(log_likelihoods, levels, rules[:1], weights)
+        alone = plain.select()
+        gain = weights[0] @ (em.log_likelihoods(parameters) - plain.log_likelihoods(alone))
+        if gain < LEAST_GAIN * others:
+            em, parameters = plain, alone
+    parameters, _ = em.run(parameters, _SETTLED)
     copies = Parameters(*(np.repeat(each, len(weights), axis=1) for each in parameters))
-    parameters, converged = em.run(copies, _SETTLED)
-    return em.result(parameters, best, converged)
+    return em.result(*em.run(copies, _SETTLED))
 
 
 class _EM:
-    def __init__(self, likelihoods: Floats, levels: Floats, rules: Ints, weights: Floats) -> None:
-        self.likelihoods = likelihoods.reshape(*likelihoods.shape[:2], -1)
-        self.levels, self.rules, self.weights = levels[:, None, :], rules, weights
-        self.noises = np.arange(likelihoods.shape[3], dtype=np.float64)
-        self.widths = np.gradient(levels[0])
+    def __init__(self, logs: Floats, levels: Floats, rules: Ints, weights: Floats) -> None:
+        likelihoods = logs[rules].reshape(len(rules), logs.shape[1], -1)
+        self.scale = likelihoods.max(axis=(0, 2))
+        likelihoods -= self.scale[:, None]
+        np.exp(likelihoods, out=likelihoods, where=(matter := likelihoods > -35))
+        likelihoods *= matter
+        self.likelihoods, self.weights = likelihoods, weights.astype(np.float32)
+        self.levels, self.rules = levels[rules, None, :], rules
+        self.noises, self.widths = np.arange(float(logs.shape[3])), np.gradient(levels[0])
+
+    def log_likelihoods(self, parameters: Parameters) -> Floats:
+        """Of each subject, in the first fit."""
+        mass = self._sums(self._prior(parameters)[:, :1])
+        return np.asarray(np.log(mass[:, 0].sum(axis=0)) + self.scale)
 
     def start(self) -> Parameters:
         ones = np.ones((len(self.rules), 1))
@@ -123,7 +133,7 @@ class _EM:
         without = (others @ mass) / (others @ parameters.share)
         return np.asarray(np.log(mass.sum(axis=0) / without.clip(1e-300)) @ self.weights[0])
 
-    def result(self, parameters: Parameters, best: Floats, converged: bool) -> Mixture:
+    def result(self, parameters: Parameters, converged: bool) -> Mixture:
         prior = self._prior(parameters)
         mass = self._sums(prior)
         some = mass.clip(1e-35)
@@ -137,7 +147,7 @@ class _EM:
             levels=offset + np.median(self.levels, axis=2, keepdims=True),
             level_variances=(square - offset[:, 0] ** 2).clip(0),
             noises=self._sums(prior[:, :1] * self.noises)[:, 0] / some[:, 0],
-            log_likelihoods=np.log(mass[:, 0].sum(axis=0)) + best,
+            log_likelihoods=self.log_likelihoods(parameters),
             converged=converged,
         )
 

@@ -13,53 +13,20 @@ from analysis.race.behaviour.positions import Floats, Ints, Mask
 from analysis.race.behaviour.rules import Logit, RandomChoice, Rule, with_lapses
 from analysis.race.behaviour.turns import Turns
 from analysis.race.inference import likelihood, mixture
+from analysis.race.inference.grid import Grid
 from analysis.race.inference.intervals import ALLOWANCE, Mean, Refits
-from analysis.race.inference.likelihood import Grid
 from analysis.race.inference.mixture import Mixture
 from analysis.race.inference.sample import Play, Sample
 
 LEAST_LAPSES: Final = 0.002
 """So that one slip of the finger cannot rule out a subject's rule."""
+MANY_LAPSES: Final = 0.01
 _MOST_LAPSES: Final = 0.5
 _MOST_ROUNDS: Final = 5
 _FEWEST_AIMING: Final = 0.2
 """Where nearly all choose at random, the few who seem not to may only have been lucky."""
 _TRACKING_ALLOWANCE: Final = 0.05
 """Tracking is fitted in sixths, which can move its mean about this far."""
-
-
-def describe_model(rules: Sequence[Rule] = ()) -> str:
-    """The model in one paragraph, for a report or a preregistration.
-
-    Parameters
-    ----------
-    rules : sequence of Rule, optional
-        A researcher's own rules.
-
-    Returns
-    -------
-    str
-
-    Examples
-    --------
-    >>> describe_model().startswith("Each subject follows one rule")
-    True
-    """
-    own = "".join(f"the rule “{name}”; " for name in dict.fromkeys(rule.name for rule in rules))
-    return (
-        "Each subject follows one rule: the equilibrium; an aim that tracks the equilibrium's "
-        "partly, by one to five sixths; a fixed aim in points; a fixed count of dice; "
-        f"keeping pace with the rival, and going for the goal near the end; {own}or random "
-        "choice. A subject has a level of their own, which shifts the rule's aim, "
-        "and a noise of their own. Noise is a normal error in the aim, drawn once a turn. For the "
-        "equilibrium and a fixed aim it may instead be drawn at each choice, and for the "
-        "equilibrium it may be logit choice on the true win probabilities. Within each of these "
-        "variants, level and log noise are normal between subjects, and a common share of all "
-        "choices are random lapses. The mixture is fitted to each treatment by maximum likelihood. "
-        "The bias is the benchmark minus the aim without noise, averaged over the turns played by "
-        "subjects who have an aim. Standard errors come from refitting without each matching "
-        "group in turn, and intervals of the bias allow for half a point of systematic error."
-    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,8 +108,14 @@ class Model:
         return self.refits.mean(turns * totals, turns * counts, least, ALLOWANCE)
 
     def tracking(self) -> Mean:
+        """Never surer than a slope through the stops seen, were each off by one die."""
+        stops = [
+            play.turns.benchmark[play.choices.turn[play.stops]] / play.turns.race.points_per_die
+            for play in self.sample.plays
+        ]
+        least = 1 / sqrt(sum(len(each) * each.var() for each in stops if len(each)) + 1)
         totals = np.tensordot(self.slopes, self.aiming, 1)
-        return self.refits.mean(totals, self.aiming.sum(axis=0), 0, _TRACKING_ALLOWANCE)
+        return self.refits.mean(totals, self.aiming.sum(axis=0), least, _TRACKING_ALLOWANCE)
 
     def share(self, name: str) -> Mean:
         """Never surer than the share of as many subjects whose rules were known."""
@@ -172,7 +145,7 @@ class Model:
         for index, rule in enumerate(self.rules):
             noises = self.noise(index, self.mixture.noises[index])
             for play in self.sample.plays:
-                own = play.in_turns(self.likeliest[play.subject] == index)
+                own = play.in_turns(((self.likeliest == index) & self.sample.chose)[play.subject])
                 if len(own.rows):
                     yield rule, own, self.mixture.levels[index, 0, own.chooser], noises[own.chooser]
 

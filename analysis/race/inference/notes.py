@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Final
 
+import numpy as np
+
 from analysis.race.behaviour.catalogue import FIXED_AIM, FIXED_COUNT
 from analysis.race.inference.intervals import CALIBRATED_GROUPS, FEWEST_GROUPS
-from analysis.race.inference.model import Model, has_one_aim_a_turn
+from analysis.race.inference.model import MANY_LAPSES, Model, has_one_aim_a_turn
 
 NO_CHOICES: Final = "There are no choices to measure, so nothing can be said."
 NO_HOLDS: Final = "Nobody ever held, or took fewer than the most dice, so no bias can be sized."
@@ -17,7 +19,7 @@ ALL_RANDOM: Final = (
 )
 
 _MOST_NAMED: Final = 10
-_MANY_LAPSES: Final = 0.01
+_FEW_TURNS: Final = 25
 _REGULAR: Final = 0.25
 """Noise below this share of a die seldom changes the number of dice."""
 
@@ -42,7 +44,12 @@ def on_model(model: Model, guessers: Sequence[str]) -> Iterator[str]:
             f"The bias leaves out {len(guessers)} of the subjects, who choose at random and so "
             f"have no aim: {named}. The shortfall keeps them."
         )
-    if model.lapses > _MANY_LAPSES:
+    if (turns := np.median(model.sample.turns)) < _FEW_TURNS:
+        yield (
+            f"With about {turns:.0f} turns a subject, rules are hard to tell apart. Subjects count "
+            "as following the equilibrium unless the data clearly say otherwise."
+        )
+    if model.lapses > MANY_LAPSES:
         yield f"About {model.lapses:.1%} of choices fit no rule, and count as random lapses."
     uncounted = all(rule.name != FIXED_COUNT for rule in model.grid.rules)
     if uncounted and model.share(FIXED_AIM).value > 0.05:

@@ -40,6 +40,11 @@ class Play:
         """Who made each choice."""
         return self.subject[self.choices.turn]
 
+    @property
+    def stops(self) -> Mask:
+        """Whether each choice ended its turn: a hold, or any choice of a lottery."""
+        return self.choices.held | self.turns.positions.lottery
+
     def in_turns(self, keep: Mask) -> Self:
         kept = keep[self.choices.turn]
         choices = self.choices.where(kept)
