@@ -21,10 +21,20 @@ SHOWN = """() => {
     return {
         faces: dice(".turn").map((die) => die.dataset.face),
         marks: dice(".turn").map((die) => die.matches(".bust") ? "bust" : die.textContent),
-        plan: lane.querySelector(".planned")?.textContent.replace(/\\D/g, "") ?? "",
+        plan: window.lastPlan ?? "",
         next_face: dice(".next-die")[0]?.dataset.face ?? "",
         advice: document.querySelector("#advice-title b")?.dataset.move ?? chances.join("; "),
     };
+}"""
+# A plan leaves the page when the next is due, so it is noted when drawn, with its dice so far.
+WATCH = """() => {
+    window.diceDrawn = [];
+    new MutationObserver(() => {
+        const plan = document.querySelector(".lane.you .planned");
+        if (!plan) return;
+        window.lastPlan = plan.textContent.match(/[0-9]+/)[0];
+        window.diceDrawn.push(document.querySelectorAll(".lane.you .turn .die").length);
+    }).observe(document.getElementById("board"), { childList: true, subtree: true });
 }"""
 COLUMNS = ("action", "faces", "plan", "next_face", "advice")
 
@@ -47,6 +57,7 @@ def move_by_keyboard(page):
     if page.locator(".number-form").count():
         box = page.get_attribute(".number-form input", "id")
         assert page.input_value(f"#{box}") == ""
+        assert not page.locator(".planned").count()
         action = page.get_attribute(".number-form button", "id")
         tab_to(page, box)
         page.keyboard.type("2" if action == "commit" else "9")
@@ -65,7 +76,7 @@ def exported(server, code, folder):
 
 
 TREATMENTS = {
-    "plan": {"method": "plan", "advice": "chances"},
+    "plan": {"method": "plan", "advice": "chances", "computer_seconds": 0.1},
     "stated-plan": {"stated_plan": True, "advice": "best move", "advice_timing": "after"},
     "next-die": {"die": "1,0,3,3,5,8,10", "show_next_die": True, "advice": "chances"},
     "commit": {"method": "commit", "die": "1 0 3 3 5 8 10", "advice": "best move"},
@@ -75,9 +86,11 @@ TREATMENTS = {
 @pytest.mark.parametrize("name", TREATMENTS)
 def test_the_export_holds_what_the_page_showed(server, browser, tmp_path, name):
     settings = TREATMENTS[name]
-    code, (url,) = server.create_session("two_players", 1, **ALONE, **settings)
+    code, (url,) = server.create_session("two_players", 1, **ALONE | settings)
     subject = Subject(browser, url, PHONE)
     subject.onboard(server, code)
+    subject.expect_page("Play")
+    subject.page.evaluate(WATCH)
     shown = []
 
     def move(subject):
@@ -89,6 +102,8 @@ def test_the_export_holds_what_the_page_showed(server, browser, tmp_path, name):
             assert after["marks"] == [str(DIE[int(f) - 1] or "bust") for f in after["faces"]]
         if action == "plan" and "stated_plan" in settings:
             return
+        if action == "plan":
+            assert set(page.evaluate("diceDrawn.splice(0)")) >= set(range(len(after["faces"])))
         faces = {"hold": [], "roll": after["faces"][-1:]}.get(action, after["faces"])
         advice = (after if "advice_timing" in settings else before)["advice"]
         shown.append((action, " ".join(faces), after["plan"], after["next_face"], advice))

@@ -1,4 +1,4 @@
-"""The race as a page shows it, by any method. Advice and the next die go to one seat only."""
+"""The race as a page shows it, by any method. Plans, advice and the next die are for one seat."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -15,7 +15,8 @@ def race_board(
     settings: RaceSettings, state: RaceState, seat: int, steps: Sequence[Step]
 ) -> dict[str, Any]:
     turns = _latest_turns(settings.players, steps)
-    advice = _advice(settings, state, seat, turns[seat])
+    own_turn = turns[seat]
+    advice = _advice(settings, state, seat, own_turn)
     return {
         "goal": settings.goal,
         "method": settings.method,
@@ -28,10 +29,9 @@ def race_board(
         "scores": state.scores,
         "mover": state.mover,
         "turn_total": state.turn_total,
-        "turns": [
-            _turn(settings, turn, own=mover == seat) if turn else None
-            for mover, turn in enumerate(turns)
-        ],
+        "turns": [_turn(turn) if turn else None for turn in turns],
+        "plan": _plan(state, seat, own_turn),
+        "next_face": own_turn[-1].forgone[0] if own_turn and own_turn[-1].forgone else None,
         "advice": advice and asdict(advice),
     }
 
@@ -47,7 +47,7 @@ def _latest_turns(players: int, steps: Sequence[Step]) -> list[list[Step]]:
     return [turn[::-1] for turn in turns]
 
 
-def _turn(settings: RaceSettings, steps: list[Step], own: bool) -> dict[str, Any]:
+def _turn(steps: list[Step]) -> dict[str, Any]:
     """Its dice, how it ended or stands, and its points."""
     last, mover = steps[-1], steps[-1].before.mover
     if last.after.turn == last.before.turn:
@@ -60,10 +60,14 @@ def _turn(settings: RaceSettings, steps: list[Step], own: bool) -> dict[str, Any
         "faces": [face for step in steps for face in step.faces],
         "end": end,
         "points": points,
-        # A plan that rivals watched would be a promise to them.
-        "plan": steps[0].after.plan if own or not settings.states_plans else 0,
-        "next_face": last.forgone[0] if own and last.forgone else None,
     }
+
+
+def _plan(state: RaceState, seat: int, own_turn: list[Step]) -> int:
+    """The seat's latest plan, or 0. It goes when the next is due, which it would anchor."""
+    if state.mover == seat:
+        return state.plan
+    return int(own_turn[0].after.plan) if own_turn else 0
 
 
 def _advice(

@@ -30,15 +30,25 @@ class RaceSettings(GameSettings):
     default_computer = "equilibrium"
 
     method: Method = "free-roll"
+    """How a turn is played: rolling freely, committing to a number of dice, or by a plan."""
     players: Whole = Field(default=2, ge=2, le=8)
+    """Players in one game."""
     goal: Whole = Field(default=100, ge=2, le=1000)
+    """The score that wins."""
     max_dice: Whole = Field(default=DEFAULT_MAX_DICE, ge=1, le=100)
+    """The most dice that one can commit to."""
     practice_goal: Whole = Field(default=30, ge=2, le=1000)
+    """The goal in a practice game."""
     die: DieSetting = USUAL_DIE
+    """What each face scores, 0 being a bust: 2 to 20 numbers, separated by commas."""
     stated_plan: bool = False
+    """In free roll, whether players name a total before each turn, without being bound."""
     show_next_die: bool = False
+    """In free roll, whether a player who holds sees the die that would have come."""
     advice: Literal["none", "best move", "chances"] = "none"
+    """What players are told of each choice: the best move, or each move's chance of winning."""
     advice_timing: Literal["before", "after"] = "before"
+    """Whether the advice comes before the choice or after it."""
 
     @cached_property
     def race(self) -> Race:

@@ -21,7 +21,8 @@ export function mountLanes(root, { texts, nameOf }) {
   }
 
   // The row keeps its place when it is empty, so that the buttons below never move.
-  function nextDie(board, face) {
+  function nextDie(board) {
+    const face = board.next_face;
     return el("div", { class: "next-die" }, face ? [texts.next_die, drawFace(board, face, texts)] : []);
   }
 
@@ -37,7 +38,7 @@ export function mountLanes(root, { texts, nameOf }) {
         "div",
         { class: "lane-head" },
         el("span", { class: "name" }, name),
-        turn?.plan ? el("span", { class: "planned" }, fill(texts.planned, { total: turn.plan })) : null,
+        own && board.plan > 0 && el("span", { class: "planned" }, fill(texts.planned, { total: board.plan })),
         el("span", {}, el("span", { class: "score" }, score), el("span", { class: "of-goal" }, ` / ${target}`)),
       ),
       el(
@@ -52,18 +53,16 @@ export function mountLanes(root, { texts, nameOf }) {
         el("span", { class: "dice" }, (turn?.faces ?? []).map((face) => drawFace(board, face, texts))),
         el("span", { class: "turn-end" }, turnEnd(board, turn)),
       ),
-      own && board.shows_next_die && nextDie(board, turn?.next_face),
+      own && board.shows_next_die && nextDie(board),
     );
   }
 
-  function lastStep({ board, steps }) {
+  function lastStep({ board, steps, seat: own }) {
     // A plan's dice are thrown by chance, whose seat is negative.
     const { seat } = steps.findLast((step) => step.seat >= 0);
-    const [turn, { faces }] = [board.turns[seat], steps.at(-1)];
-    const planned = turn.plan && !turn.faces.length ? fill(texts.planned, { total: turn.plan }) : "";
-    const thrown = faces.map((face) => faceName(board, face, texts)).join(", ");
-    const next = turn.next_face ? `. ${texts.next_die} ${faceName(board, turn.next_face, texts)}` : "";
-    return `${nameOf(seat)}: ${planned}${thrown}. ${turnEnd(board, turn)}${next}`;
+    const thrown = steps.at(-1).faces.map((face) => faceName(board, face, texts)).join(", ");
+    const next = seat === own && board.next_face ? `. ${texts.next_die} ${faceName(board, board.next_face, texts)}` : "";
+    return `${nameOf(seat)}: ${thrown}. ${turnEnd(board, board.turns[seat])}${next}`;
   }
 
   return (game) => {
