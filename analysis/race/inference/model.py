@@ -66,6 +66,11 @@ class Model:
         return tuple(self.grid.rules[index] for index in self.mixture.rules)
 
     @property
+    def names(self) -> set[str]:
+        """Of the rules that were tried, with followers or not."""
+        return {rule.name for rule in self.grid.rules}
+
+    @property
     def log_likelihood(self) -> float:
         return float(self.mixture.log_likelihoods[self.sample.chose].sum())
 

@@ -51,8 +51,7 @@ def on_model(model: Model, guessers: Sequence[str]) -> Iterator[str]:
         )
     if model.lapses > MANY_LAPSES:
         yield f"About {model.lapses:.1%} of choices fit no rule, and count as random lapses."
-    uncounted = all(rule.name != FIXED_COUNT for rule in model.grid.rules)
-    if uncounted and model.share(FIXED_AIM).value > 0.05:
+    if FIXED_COUNT not in model.names and model.share(FIXED_AIM).value > 0.05:
         yield (
             "Here a fixed count of dice cannot be told from a fixed aim, so both are reported as "
             "a fixed aim."

@@ -13,9 +13,8 @@ from numpy.random import Generator, default_rng
 from analysis.race.behaviour import catalogue
 from analysis.race.behaviour.catalogue import FIXED_AIM, FIXED_COUNT, PARTIAL, tracking_aim
 from analysis.race.behaviour.players import Kind, Subjects, player, strategy
-from analysis.race.behaviour.positions import Floats, Ints, Positions
+from analysis.race.behaviour.positions import Ints
 from analysis.race.behaviour.rules import Rule
-from analysis.race.behaviour.turns import Choices, Turns
 from solver import Race
 from solver.errors import InputError, unknown
 from solver.race.rules import RaceState
@@ -47,23 +46,6 @@ _RANGES: Final = {
 }
 _MOTIVES: Final = {"after_bust": 0, "loss_aversion": 1, "believed_odds": 1, "gamblers_fallacy": 0}
 """What moves an aim, and the value at which it does not."""
-
-
-@dataclass(frozen=True)
-class Traits:
-    drawn: Subjects
-    who: Ints
-
-    @property
-    def bias(self) -> Floats:
-        return self.drawn.level
-
-    @property
-    def noisiness(self) -> Floats:
-        return self.drawn.noise
-
-    def of(self, subjects: Ints) -> "Traits":
-        return Traits(self.drawn, self.who[subjects])
 
 
 @dataclass(frozen=True)
@@ -208,26 +190,6 @@ class Population:
     def draw(self, race: Race, rng: Random) -> Player[RaceState]:
         """One subject, who plays a move at a time and is a matching group alone."""
         return player(self.subjects(np.zeros(1, np.int64), default_rng(rng.getrandbits(128))), race)
-
-    def traits(self, groups: Ints, rng: Generator) -> "Traits":
-        """For `simulation.games`, which `behaviour.games` replaces."""
-        drawn = self.subjects(groups, rng)
-        return Traits(drawn, np.arange(len(groups)))
-
-    def plans(self, race: Race, scores: Ints, movers: "Traits", rng: Generator) -> Floats:
-        """For `simulation.games`, which `behaviour.games` replaces."""
-        turn, unknown = np.arange(len(scores)), np.full(len(scores), np.nan)
-        turns = Turns(Positions(race, scores), turn, unknown, unknown, turn)
-        if race.turns.lottery:
-            return movers.drawn.option_chances(turns, movers.who)
-        at = np.tile(np.arange(race.goal), len(turn))
-        every = Choices(turns, turn.repeat(race.goal), at, at < 0)
-        careful = replace(movers.drawn, lapses=0 * movers.drawn.lapses)
-        hold = careful.hold_chances(every, movers.who).reshape(len(turn), -1)
-        if self.model == "threshold":
-            hold = 1.0 * (1 - (1 - hold).cumprod(axis=1) > rng.random((len(turn), 1)))
-        lapses = movers.drawn.lapses[movers.who, None]
-        return np.asarray((1 - lapses) * hold + lapses / 2)
 
     @property
     def _parts(self) -> tuple[tuple["Population", float], ...]:
