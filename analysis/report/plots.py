@@ -16,7 +16,7 @@ COLOURS: Final = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E
 BENCHMARK: Final[dict[str, Any]] = {"color": "#333333", "linestyle": "--", "linewidth": 1.2}
 WIDTH: Final = 8.0
 _ACROSS = 3
-_LETTER, _LINE = 0.075, 0.17
+_LETTER, _LINE = 0.075, 0.22
 """The most room that a letter of a label takes on average, and that of a line, in inches."""
 
 STYLE: Final[dict[Any, Any]] = {
@@ -69,8 +69,8 @@ def panels(
     width, height = figure.get_size_inches()
     letters = max((len(line) for text in row_labels for line in text.splitlines()), default=7)
     left, right, bottom = 0.25 + _LETTER * letters, 0.25, 0.95
-    top = 0.25 + _LINE * max(len(heading.splitlines()) for heading in headings)
-    beside, between = 0.45 if same_scale else 0.8, top + 0.4
+    top = 0.28 + _LINE * max(len(heading.splitlines()) for heading in headings)
+    beside, between = 0.45 if same_scale else 0.8, top + 0.3
     margins = {
         "left": left / width,
         "right": 1 - right / width,

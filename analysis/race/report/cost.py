@@ -18,7 +18,8 @@ def against_rivals(measured: Measurements) -> Iterator[Block]:
     yield (
         "The equilibrium is best against rivals who play it. Against rivals who do not, stopping "
         "early could be right. So the subjects' own pooled strategy is put in the other seats, "
-        "and the game is solved again."
+        "and the game is solved again. That strategy goes by the distance from the best move, so "
+        "it only approximates subjects who ignore the score."
     )
     table = measured.rivals
     for row in table.itertuples():
@@ -70,5 +71,7 @@ def _best_reply(shortfall: float, bias: Estimate, cost: float) -> Iterator[str]:
 
 def _cost(cost: float) -> Iterator[str]:
     if abs(cost) >= 0.0005:
-        verb = "costs" if cost > 0 else "gains"
-        yield f"The estimated bias alone {verb} {100 * abs(cost):.1f} wins in 100 games."
+        yield (
+            "Shifting the equilibrium by the estimated bias, in every turn, would "
+            f"{'cost' if cost > 0 else 'gain'} {100 * abs(cost):.1f} wins in 100 games."
+        )

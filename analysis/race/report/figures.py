@@ -25,20 +25,21 @@ _RULES = {
     "partial tracking": _SKY,
     "fixed aim": _AMBER,
     "fixed count": _PINK,
+    "keep pace": "#5D3A9B",
     "random": "#999999",
 }
-_OWN_RULES = (_BOLD, "#5D3A9B", "#8C613C", "#F0E442")
+_OWN_RULES = (_BOLD, "#8C613C", "#F0E442")
 _FITTED = "Fitted, with no memory"
 _FEWEST = 10
 """A rate from fewer choices than this is not drawn."""
 
 
 def headline_height(treatments: int) -> float:
-    return 1.45 + 0.4 * treatments
+    return 1.5 + 0.4 * treatments
 
 
 def headline(table: pd.DataFrame, figure: Figure) -> None:
-    labels, rows = [label(text, 22) for text in table["treatment"]], np.arange(len(table))
+    labels, rows = [label(text, 28) for text in table["treatment"]], np.arange(len(table))
     titles = ("Dice a turn", "Bias, in points", "Rules followed")
     dice, bias, rules = panels(figure, titles, row_labels=labels)
     best = table[f"equilibrium_{DICE}"]
@@ -106,6 +107,7 @@ def fit(table: pd.DataFrame, figure: Figure) -> None:
             near, x, y = _enough(near, "choices"), "Turn total minus the threshold", "Hold rate"
         axes.plot("distance", "fitted", data=near, color=_GREEN, label="Fitted")
         axes.plot("distance", "observed", "o", data=near, color=_INK, ms=3, label="Observed")
+        axes.update_datalim([(-1, 0), (1, 0)])
         axes.set(xlabel=x, ylabel=y)
         axes.xaxis.set_major_locator(_whole_ticks())
         axes.yaxis.set_major_formatter(_percent)

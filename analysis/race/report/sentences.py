@@ -21,17 +21,21 @@ _RULES: Final = {
     "partial tracking": "respond partly to the score",
     "fixed aim": "keep to a fixed aim",
     "fixed count": "roll a fixed number of times",
+    "keep pace": "keep pace with the rival",
     "random": "choose at random",
 }
 
 
 def findings(treatments: Sequence[Entry], contrasts: Sequence[Entry]) -> Iterator[str]:
+    by_label = {each["treatment"]: each for each in treatments}
+    adjust = sum(not each["primary"] for each in contrasts) > 1
+    for each in contrasts:
+        if each["primary"]:
+            yield f"Primary contrast. {_contrast(each, by_label, adjust=False)}"
     yield from (" ".join(_treatment(each)) for each in treatments)
-    dice = {each["treatment"]: each[DICE].estimate for each in treatments}
     for each in spelled_out(contrasts):
-        adjust = sum(not other["primary"] for other in contrasts) > 1 and not each["primary"]
-        answer = *_bias_contrast(each, adjust), *_dice_contrast(each, dice, adjust)
-        yield " ".join([*answer, *_contrast_caveats(each)])
+        if not each["primary"]:
+            yield _contrast(each, by_label, adjust)
     if len(contrasts) > MOST_CONTRASTS:
         others = [each for each in contrasts if not each["primary"]]
         bias, thrown = (
@@ -44,11 +48,11 @@ def findings(treatments: Sequence[Entry], contrasts: Sequence[Entry]) -> Iterato
         )
 
 
-def stated(estimate: Estimate, unit: str, style: str = ".1f") -> str:
+def _stated(estimate: Estimate) -> str:
     """Such as "4.0 points (95% interval 3.1 to 4.9)"."""
-    size, low, high = (shown(x, style) for x in (estimate.estimate, estimate.low, estimate.high))
+    size, low, high = (shown(x, ".1f") for x in (estimate.estimate, estimate.low, estimate.high))
     interval = "" if pd.isna(estimate.low) else f" (95% interval {low} to {high})"
-    return f"{size} {unit}".strip() + interval
+    return f"{size} points{interval}"
 
 
 def _treatment(entry: Entry) -> Iterator[str]:
@@ -57,16 +61,20 @@ def _treatment(entry: Entry) -> Iterator[str]:
         yield f"{name}, there is no verdict."
         yield from entry["notes"][:1] if entry["clusters"] < FEWEST_GROUPS else entry["notes"]
     elif bias.sign > 0:
-        yield f"{name}, subjects are cautious: they stop short by {stated(bias, 'points')}."
+        yield f"{name}, subjects are cautious: they stop short by {_stated(bias)}."
     elif bias.sign < 0:
-        yield f"{name}, subjects are bold: they go too far by {stated(bias.scaled(-1), 'points')}."
+        yield f"{name}, subjects are bold: they go too far by {_stated(bias.scaled(-1))}."
     else:
-        yield f"{name}, no bias shows once noise is allowed for: {stated(bias, 'points')}."
+        yield f"{name}, no bias shows once noise is allowed for: {_stated(bias)}."
     dice, best = entry[DICE].estimate, entry[f"equilibrium_{DICE}"]
     yield f"They throw {dice:.1f} dice a turn, where equilibrium play throws {best:.1f}."
     if pd.notna(bias.low):
         yield from _commonest(entry["rules"])
         yield from _caveats(entry)
+    stop = (entry["stated_plans"] or {}).get("stop_shortfall", Estimate())
+    if pd.notna(stop.low):
+        size = _stated(stop.scaled(stop.sign or 1))
+        yield f"They {'go past' if stop.sign < 0 else 'stop short of'} their own plan by {size}."
 
 
 def _commonest(rules: Mapping[str, Estimate]) -> Iterator[str]:
@@ -74,7 +82,8 @@ def _commonest(rules: Mapping[str, Estimate]) -> Iterator[str]:
     if known:
         rule = max(known, key=known.__getitem__)
         does = _RULES.get(rule, f"follow the rule “{rule}”")
-        yield f"{'Most' if known[rule] > 0.5 else 'The largest share'} ({known[rule]:.0%}) {does}."
+        who = "Most" if known[rule] > 0.5 else "The largest share"
+        yield f"All {does}." if known[rule] > 0.995 else f"{who} ({known[rule]:.0%}) {does}."
 
 
 def _caveats(entry: Entry) -> Iterator[str]:
@@ -93,23 +102,27 @@ def _caveats(entry: Entry) -> Iterator[str]:
         yield f"With only {entry['clusters']} independent groups, the error rates are unmeasured."
 
 
+def _contrast(entry: Entry, treatments: Mapping[str, Entry], adjust: bool) -> str:
+    sides = [treatments[label] for label in entry["treatments"]]
+    answer = *_bias_contrast(entry, adjust), *_dice_contrast(entry, sides, adjust)
+    return " ".join([*answer, *_contrast_caveats(entry)])
+
+
 def _bias_contrast(entry: Entry, adjust: bool) -> Iterator[str]:
     first, second = (f"“{label}”" for label in entry["treatments"])
     bias = entry["bias"]
-    if entry["primary"]:
-        yield "Primary contrast:"
     if pd.isna(bias.low):
         yield f"The data cannot tell whether {first} and {second} differ in bias."
         return
     who = "The same subjects" if entry["paired"] else "Subjects"
     if bias.sign:
         more, less = (first, second)[:: bias.sign]
-        size = stated(bias.scaled(bias.sign), "points")
+        size = _stated(bias.scaled(bias.sign))
         yield f"{who} are more cautious in {more} than in {less}, by {size}."
     else:
         yield (
             f"No difference in bias shows between {first} and {second}: "
-            f"the first minus the second is {stated(bias, 'points')}."
+            f"the first minus the second is {_stated(bias)}."
         )
     if adjust and bias.sign:
         p_value = entry["adjusted_p_values"]["bias"]
@@ -120,7 +133,7 @@ def _bias_contrast(entry: Entry, adjust: bool) -> Iterator[str]:
 def _contrast_caveats(entry: Entry) -> Iterator[str]:
     sign = entry["bias"].sign or 1
     if pd.notna(entry["interior_bias"].low) and entry["interior_verdict"] != entry["verdict"]:
-        interior = stated(entry["interior_bias"].scaled(sign), "points")
+        interior = _stated(entry["interior_bias"].scaled(sign))
         yield f"On the turns where one can err both ways, the difference in bias is {interior}."
     order = entry.get("order_effect")
     if order is None:
@@ -128,17 +141,17 @@ def _contrast_caveats(entry: Entry) -> Iterator[str]:
     if pd.isna(order[DICE].estimate):
         yield "All groups met the two in the same order, so this may be an effect of practice."
     elif order["bias"].sign or order["p_value"] < LEVEL:
-        alone = stated(entry["first_part"]["bias"].scaled(sign), "points")
+        alone = _stated(entry["first_part"]["bias"].scaled(sign))
         yield f"The order of the parts matters. In first parts alone, bias differs by {alone}."
 
 
-def _dice_contrast(entry: Entry, dice: Mapping[str, float], adjust: bool) -> Iterator[str]:
+def _dice_contrast(entry: Entry, sides: Sequence[Entry], adjust: bool) -> Iterator[str]:
     gap, labels = entry[DICE], entry["treatments"]
     if pd.isna(gap.low):
         return
     p_value = entry["adjusted_p_values"][DICE] if adjust else entry["p_value"]
     test = f"{'adjusted ' * adjust}permutation {p_text(p_value)}"
-    both = "{:.1f} and {:.1f}".format(*(dice[label] for label in labels))
+    both = "{:.1f} and {:.1f}".format(*(side[DICE].estimate for side in sides))
     if _is_nil(gap):
         yield f"They throw the same number of dice in both, to within a quarter of a die: {both}."
     elif _is_nil(entry[DICE_UP_TO_GOAL]):
@@ -149,6 +162,9 @@ def _dice_contrast(entry: Entry, dice: Mapping[str, float], adjust: bool) -> Ite
     elif p_value < LEVEL:
         fewer = labels[gap.estimate > 0]
         yield f"They throw {abs(gap.estimate):.1f} fewer dice a turn in “{fewer}” ({test})."
+        first, second = (side[f"equilibrium_{DICE}"] for side in sides)
+        if (explained := (first - second) * gap.sign) > 2 * SAME_DICE:
+            yield f"But equilibrium play throws {explained:.1f} fewer there, too."
         return
     else:
         yield f"No difference shows in dice a turn: {both} ({test})."

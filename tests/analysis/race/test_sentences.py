@@ -15,7 +15,12 @@ SAME, FEWER, UNSURE = Estimate(0.1, 0, 0.2), Estimate(-1, -1.2, -0.8), Estimate(
 def treatment(label="t", shortfall=CLEAR, bias=CLEAR, clusters=24, set_aside=()):
     return {
         **{"treatment": label, "shortfall": shortfall, "bias": bias, "clusters": clusters},
-        **{"set_aside": set_aside, "notes": (), "equilibrium_dice_per_turn": 6.2},
+        **{
+            "set_aside": set_aside,
+            "notes": (),
+            "stated_plans": None,
+            "equilibrium_dice_per_turn": 6.2,
+        },
         "dice_per_turn": Estimate(5),
         "rules": {"equilibrium": Estimate(0.25), "fixed aim": Estimate(0.75)},
     }
@@ -32,7 +37,8 @@ def contrast(**changes):
 
 
 def said(*contrasts):
-    return list(findings([treatment("a"), treatment("b")], contrasts))[2:]
+    texts = findings([treatment("a"), treatment("b")], contrasts)
+    return [text for text in texts if not text.startswith("In “")]
 
 
 @pytest.mark.parametrize(
@@ -73,6 +79,18 @@ def test_a_finding_claims_no_more_than_its_interval(arguments, words):
 def test_a_contrast_says_what_differs(changes, words):
     (text,) = said(contrast(**changes))
     assert words in text
+
+
+def test_fewer_dice_are_not_passed_off_as_caution_where_the_games_differ():
+    riskier = treatment("a") | {"equilibrium_dice_per_turn": 3.2}
+    *_, text = findings([riskier, treatment("b")], [contrast()])
+    assert "But equilibrium play throws 3.0 fewer there" in text
+    assert "But" not in said(contrast())[0]
+
+
+def test_the_stop_is_set_against_a_stated_plan():
+    (text,) = findings([treatment() | {"stated_plans": {"stop_shortfall": BOLD}}], [])
+    assert text.endswith("go past their own plan by 2.0 points (95% interval 1.0 to 3.0).")
 
 
 def test_the_primary_contrast_comes_first_and_only_the_others_are_adjusted():
