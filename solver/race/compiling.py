@@ -1,64 +1,114 @@
 """How the race's inner loops are compiled, through numba's public interfaces only.
 
-A kernel takes named tuples of arrays, and sees each array as a plain pointer. Pointers compile
-several times faster than arrays, and have no reference counts for threads to fight over. In return
-they have no shape: an index is one number from 0, and nothing checks it.
+Compiled code is given named tuples of whole numbers and arrays, and sees each array as a plain
+pointer. Pointers compile several times faster than arrays, and have no reference counts for threads
+to fight over. In return they have no shape: an index is one number from 0, and nothing checks it.
+
+What differs by method is a `Routine`, which a kernel calls without knowing which it is. So a kernel
+is compiled once for all methods, and a method only when it is first used.
+
+numba's cache notices edits to a function's own file only. Keep a named tuple in the file of the
+functions that unpack it.
 """
 
 import gc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
-from typing import Any, ParamSpec, TypeVar, get_args, get_type_hints
+from typing import Any, TypeVar, get_args, get_type_hints
 
 import numpy as np
-from numba import from_dtype, njit, types
-from numba.extending import intrinsic, overload, register_jitable
+from llvmlite import ir
+from numba import cfunc, from_dtype, njit, types
+from numba.extending import intrinsic, register_jitable
 
-from solver.race.arrays import pointers
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 step: Any = register_jitable(forceinline=True, error_model="numpy")
-"""Compiles a part of a kernel."""
+"""Compiles a part of a kernel or of a routine."""
 primitive: Any = intrinsic  # Its type hints count the typing context as an argument.
 
 
-def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Compiles a function that Python calls. Its cache notices edits to its own file only.
+class Packed:
+    """A named tuple as a row of numbers and addresses, which compiled code can `unpack`."""
 
-    The function must pass each named tuple through `pointers` before it uses it.
-    """
+    def __init__(self, fields: Any, code: int = 0) -> None:
+        self.fields = fields  # An address is good only while its array lives.
+        values = map(_word, fields, _dtypes(fields.__class__))
+        self.words = np.array([code, *values], np.int64)
+        self.address: int = self.words.ctypes.data
+
+
+class Routine(Packed):
+    """A compiled function with the named tuple that is its first argument. See `call`."""
+
+    def __init__(self, function: Callable[..., float], fields: Any) -> None:
+        super().__init__(fields, _compiled_routine(function).address)
+
+
+def kernel(function: Function) -> Function:
+    """Compiles a function that Python calls. It must `unpack` each named tuple that it is given."""
     compiled: Any = njit(cache=True, nogil=True, error_model="numpy")(function)
 
-    def call(*arguments: Any) -> Any:
-        plain = [_addresses(each) if isinstance(each, tuple) else each for each in arguments]
-        if compiled.signatures or not gc.isenabled():
+    def run(*arguments: Any) -> Any:
+        packed = [Packed(each) if isinstance(each, tuple) else each for each in arguments]
+        plain = [each.address if isinstance(each, Packed) else each for each in packed]
+        if compiled.signatures:
             return compiled(*plain)
-        gc.disable()  # Otherwise a tenth of the compilation goes on looking for garbage.
-        try:
+        with _no_collection():
             return compiled(*plain)
-        finally:
+
+    return run  # type: ignore[return-value]
+
+
+@cache
+def _compiled_routine(function: Callable[..., float]) -> Any:
+    *arguments, _ = get_type_hints(function).values()
+    signature = types.float64(*map(_numba_type, arguments))
+    with _no_collection():
+        return cfunc(signature, cache=True, error_model="numpy")(function)
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """Otherwise a tenth of a compilation goes on looking for garbage."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
             gc.enable()
 
-    return call  # type: ignore[return-value]
+
+def _dtype(hint: Any) -> Any:
+    """What an array of this type holds, or None if it is no array."""
+    return np.dtype(get_args(get_args(hint)[-1])[0]) if get_args(hint) else None
 
 
 @cache
 def _dtypes(kind: type) -> list[Any]:
-    """For each field of a named tuple, what its array holds, or None if it is no array."""
-    hints = map(get_args, get_type_hints(kind).values())
-    return [np.dtype(get_args(hint[-1])[0]) if hint else None for hint in hints]
+    return list(map(_dtype, get_type_hints(kind).values()))
 
 
-def _addresses(fields: Any) -> Any:
-    values = list(fields)
-    for index, dtype in enumerate(_dtypes(type(fields))):
-        if dtype is not None:
-            if values[index].dtype != dtype or not values[index].flags.c_contiguous:
-                raise TypeError(f"{fields._fields[index]} must be a contiguous array of {dtype}.")
-            values[index] = values[index].ctypes.data
-    return fields._make(values)
+def _numba_type(hint: Any) -> Any:
+    if (dtype := _dtype(hint)) is not None:
+        return types.CPointer(from_dtype(dtype))
+    return types.float64 if hint is float else types.int64
+
+
+def _word(value: Any, dtype: Any) -> int:
+    if dtype is None:
+        return value.address if isinstance(value, Packed) else int(value)
+    if value.dtype != dtype or not value.flags.c_contiguous:
+        raise TypeError(f"Compiled code needs a contiguous array of {dtype}.")
+    return int(value.ctypes.data)
+
+
+def _read_word(builder: Any, address: Any, index: int, kind: Any) -> Any:
+    words = builder.inttoptr(address, ir.IntType(64).as_pointer())
+    word = builder.load(builder.gep(words, [ir.IntType(64)(index)]))
+    return word if kind == word.type else builder.inttoptr(word, kind)
 
 
 def _keep_small(builder: Any) -> None:
@@ -67,31 +117,32 @@ def _keep_small(builder: Any) -> None:
 
 
 @primitive
-def _as_pointers(_: Any, fields: Any) -> Any:
-    """A kernel's named tuple, with a pointer in the place of each array's address."""
-    dtypes = _dtypes(fields.instance_class)
-    kinds = [
-        field if dtype is None else types.CPointer(from_dtype(dtype))
-        for field, dtype in zip(fields, dtypes, strict=True)
-    ]
-    result = types.NamedTuple(kinds, fields.instance_class)
+def unpack(_: Any, address: Any, kind: Any) -> Any:
+    """The named tuple of this class that was packed here."""
+    fields = list(map(_numba_type, get_type_hints(kind.instance_class).values()))
+    result = types.BaseTuple.from_types(fields, kind.instance_class)
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         _keep_small(builder)
-        values = [builder.extract_value(args[0], index) for index in range(len(kinds))]
-        for index, dtype in enumerate(dtypes):
-            if dtype is not None:
-                values[index] = builder.inttoptr(
-                    values[index], context.get_value_type(kinds[index])
-                )
-        return context.make_tuple(builder, result, values)
+        kinds = enumerate(map(context.get_value_type, fields), 1)
+        return context.make_tuple(
+            builder, result, [_read_word(builder, args[0], *k) for k in kinds]
+        )
 
-    return result(fields), build
+    return result(types.int64, kind), build
 
 
-@overload(pointers)
-def _pointers(fields):  # type: ignore[no-untyped-def]  # numba wants the same signature twice.
-    return lambda fields: _as_pointers(fields)
+@primitive
+def call(_: Any, routine: Any, rest: Any) -> Any:
+    """Calls a `Routine` with its named tuple, and then the tuple `rest`, whose types must fit."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        values = [args[0], *(builder.extract_value(args[1], i) for i in range(len(rest)))]
+        kind = ir.FunctionType(ir.DoubleType(), [value.type for value in values])
+        code = _read_word(builder, args[0], 0, kind.as_pointer())
+        return builder.call(code, values)
+
+    return types.float64(types.int64, rest), build
 
 
 @primitive

@@ -14,21 +14,13 @@ from typing import Any, Final, NamedTuple
 
 import numpy as np
 
-from solver.race.arrays import Floats, Ints, pointers
-from solver.race.compiling import kernel, step, tail
-from solver.race.lanes import WIDTH
-from solver.race.policies import (
-    HIGH,
-    LOW,
-    SCORES,
-    WINS,
-    Table,
-    best_lottery,
-    best_rolling,
-    empty_turn,
-    hold_value,
-)
+from solver.race import best_lottery, best_rolling
+from solver.race.arrays import Floats, Ints
+from solver.race.compiling import Routine, call, kernel, step, tail, unpack
+from solver.race.lanes import WIDTH, empty_lanes
+from solver.race.policies import HIGH, LOW, SCORES, WINS, hold_value
 from solver.race.rolling import TIE
+from solver.race.rules import Race
 
 ROUNDS: Final = 8
 SLACK: Final = 1e-14
@@ -38,6 +30,22 @@ DISTINCT: Final = 1e-12
 MOST_EQUILIBRIA: Final = 16
 LEADER_FIRST: Final = 1e-9
 """How much more a seat's risk counts for each seat that it leads."""
+
+
+class Table(NamedTuple):
+    """A race being solved."""
+
+    players: int
+    goal: int
+    win: Floats
+    """`[row, p]`, with room for a load past the end."""
+    best_policy: Routine
+
+
+def empty_table(race: Race) -> Table:
+    win = np.zeros(race.goal**race.players * race.players + WIDTH)
+    turn = best_lottery if race.turns.lottery else best_rolling
+    return Table(race.players, race.goal, win, turn.routine(race, win))
 
 
 class Work(NamedTuple):
@@ -70,10 +78,13 @@ class Work(NamedTuple):
     found: Floats
     """`[i, seat]`: its `busts`."""
     turn: Floats
+    """Room for `best_policy`. It starts as lanes that have scored and won."""
 
 
 def empty_work(table: Table, cycles: Ints) -> Work:
     players, width, longest = table.players, WINS + table.players + WIDTH, table.goal + 1
+    turn = empty_lanes(2 * table.goal + 1)
+    turn[:, :2] = 1
     return Work(
         cycles=cycles,
         counts=np.zeros(len(cycles), np.int64),
@@ -88,7 +99,7 @@ def empty_work(table: Table, cycles: Ints) -> Work:
         numbers=np.zeros(MOST_EQUILIBRIA, np.int64),
         risks=np.zeros(MOST_EQUILIBRIA),
         found=np.zeros((MOST_EQUILIBRIA, players)),
-        turn=empty_turn(table),
+        turn=turn,
     )
 
 
@@ -169,10 +180,7 @@ def _take_turns(table: Table, scores: Ints, work: Work) -> bool:
                 continue
             content, bust = 0, bust * (1 - TIE)
         policy = tail(work.policies, work.playing[seat])
-        if table.lottery:
-            best_lottery(table, work.columns[seat], scores[seat], bust, policy, work.turn)
-        else:
-            best_rolling(table, work.columns[seat], scores[seat], bust, policy, work.turn)
+        call(table.best_policy, (work.columns[seat], scores[seat], bust, policy, work.turn))
     return False
 
 
@@ -199,10 +207,7 @@ def _fill_menu(table: Table, scores: Ints, work: Work, seat: int, window: float)
         if not policies[known + LOW] <= bust < policies[known + HIGH]:
             place += (size + 1) * work.width
             policy = tail(policies, place)
-            if table.lottery:
-                best_lottery(table, work.columns[seat], scores[seat], bust, policy, work.turn)
-            else:
-                best_rolling(table, work.columns[seat], scores[seat], bust, policy, work.turn)
+            call(table.best_policy, (work.columns[seat], scores[seat], bust, policy, work.turn))
         edge = policies[place + LOW]
         if size and policies[place + SCORES] == policies[last + SCORES]:
             policies[last + LOW] = edge  # They differ only at totals that are never reached.
@@ -283,22 +288,19 @@ def _write_values(table: Table, scores: Ints, work: Work) -> None:
 
 @kernel
 def settle(
-    table_: Table, work_: Work, first: int, end: int, window: float | None, rank: int
+    table_: Table, work_: Work, first: int, end: int, window: float, rank: int
 ) -> int:
     """Solves the cycles from `first` to `end` in order, and notes how many equilibria each has.
 
     Stops at one with no pure equilibrium, leaving its menus in `work`. Returns where it stopped.
-    With no `window` it stops wherever best responses do not settle, and compiles sooner.
     """
-    table, work, players = pointers(table_), pointers(work_), table_.players
+    table, work = unpack(table_, Table), unpack(work_, Work)
+    players = table.players
     for index in range(first, end):
         scores, count = tail(work.cycles, index * players), 1
         period = _start_cycle(table.goal, scores, work.columns, players)
         settled = _take_turns(table, scores, work)
-        if window is None:
-            if not settled:
-                return index
-        elif not settled or period < players or _wavering(work, players, window) > 1:
+        if not settled or period < players or _wavering(work, players, window) > 1:
             for seat in range(players):
                 size = _fill_menu(table, scores, work, seat, window) if seat < period else 0
                 work.sizes[seat] = size

@@ -11,10 +11,9 @@ import numpy as np
 from solver.errors import JrgError
 from solver.race.arrays import Floats, Ints
 from solver.race.callbacks import Progress
-from solver.race.cycles import Work, empty_work, menus_of, settle
+from solver.race.cycles import Table, Work, empty_table, empty_work, menus_of, settle
 from solver.race.mixtures import mixed_equilibria
-from solver.race.policies import Table, empty_table
-from solver.race.rules import Race
+from solver.race.rules import Method, Race
 from solver.race.schedule import sweep
 
 WINDOWS: Final = {"free-roll": 0.05, "commit": 0.2, "plan": 0.05}
@@ -45,17 +44,18 @@ def find_equilibrium(
 ) -> Equilibrium:
     """Where a cycle has several, ranks them by their risk of busts, taking `rank` or the last."""
     window = WINDOWS[race.method] if window is None else window
-    _start_up(min(race.players, 3))
+    _start_up(race.method)
     began = perf_counter()
-    found = _search(race, rank, progress, window, threads)
+    # Two players' interests are opposed, so all their equilibria have the same values.
+    found = _search(race, rank, progress, window if race.players > 2 else 0.0, threads)
     found.seconds = perf_counter() - began
     return found
 
 
 @cache
-def _start_up(players: int) -> None:
+def _start_up(method: Method) -> None:
     """Compiles or loads the kernels, and clears their garbage, which takes longer than a search."""
-    _search(Race(players, 1), 0, None, 0.0, 1)
+    _search(Race(2, 1, method), 0, None, 0.0, 1)
     gc.collect()
 
 
@@ -63,14 +63,12 @@ def _search(
     race: Race, rank: int, progress: Progress | None, window: float, threads: int | None
 ) -> Equilibrium:
     table = empty_table(race)
-    # Two players' interests are opposed, so all their equilibria have the same values.
-    near = window if race.players > 2 else None
     shape = (race.goal,) * race.players + (race.players,)
     found = Equilibrium(table.win[: np.prod(shape)].reshape(shape))
 
     def visit(cycles: Ints) -> None:
         work, done = empty_work(table, cycles), 0
-        while (done := settle(table, work, done, len(cycles), near, rank)) < len(cycles):
+        while (done := settle(table, work, done, len(cycles), window, rank)) < len(cycles):
             _unsettled(table, work, done, rank, found)
             done += 1
         for index in np.flatnonzero(work.counts > 1):
@@ -82,14 +80,11 @@ def _search(
 
 def _unsettled(table: Table, work: Work, index: int, rank: int, found: Equilibrium) -> None:
     """Solves a cycle with no pure equilibrium nearby."""
-    if table.players == 2:
-        work.sizes[:] = 0
     rotations = _rotations(work.cycles[index])
     for window in (None, *WIDER):  # None stands for the menus that the first try has left.
         if window and settle(table, work, index, index + 1, window, rank) > index:
             return
-        menus = menus_of(work)
-        if menus and (mixtures := mixed_equilibria(menus, table.players)):
+        if mixtures := mixed_equilibria(menus_of(work), table.players):
             chosen = mixtures[min(rank, len(mixtures) - 1)]
             for state, values, caution in zip(rotations, *chosen, strict=False):
                 found.win[state] = values

@@ -7,11 +7,11 @@ Both are 1 where the score and the turn total reach the goal.
 """
 
 from collections.abc import Callable
-from typing import Final, NamedTuple
+from typing import Final
 
 import numpy as np
 
-from solver.race.arrays import Floats, Ints, pointers
+from solver.race.arrays import Floats, Ints
 from solver.race.lotteries import scoring_faces
 from solver.race.rules import Race
 
@@ -52,43 +52,42 @@ def mixed_holds(race: Race, safe: Floats, bold: Floats, caution: float) -> Float
     return np.where(safe == bold, safe, mixed)
 
 
-class Turns(NamedTuple):
-    """Some turns to work back through."""
-
-    players: int
-    goal: int
-    win: Floats
-    """Flat: `[row * players + p]`."""
-    rows: Ints
-    points: Ints
-    chances: Floats
-    best: Floats
-    """`[x]`: the value of reaching x points, counting the score and the turn total."""
-    out: Floats
-    """Flat: `[turn * goal + t]`."""
-
-
 def _run(race: Race, win: Floats, rows: Ints, out: Floats, tie: float) -> Floats:
     global _compiled
-    faces, best = scoring_faces(race), np.ones(2 * race.goal)
+    faces, best, flat = scoring_faces(race), np.ones(2 * race.goal), win.ravel().view()
     if not _compiled and out.size * len(faces.points) > WORTH_COMPILING:
         from solver.race.compiling import kernel
 
         _compiled = kernel(_work_back)
-    turns = Turns(race.players, race.goal, win.ravel(), rows, *faces, best, out.ravel())
-    (_compiled or _work_back)(turns, len(rows), len(faces.points), race.bust_chance, tie)
+    flat.flags.writeable = False  # Writable and read-only arrays would be compiled for apart.
+    (_compiled or _work_back)(flat, race.players, rows, *faces, race.bust_chance, tie, best, out)
     return out
 
 
-def _work_back(turns_: Turns, count: int, faces: int, bust_chance: float, tie: float) -> None:
-    """Fills `out` with the choices if there is a `tie` to settle them, and else with roll(t)."""
-    players, goal, win, rows, points, chances, best, out = pointers(turns_)
-    for turn in range(count):
+def _work_back(
+    win: Floats,
+    players: int,
+    rows: Ints,
+    points: Ints,
+    chances: Floats,
+    bust_chance: float,
+    tie: float,
+    best: Floats,
+    out: Floats,
+) -> None:
+    """Fills `out` with the choices if there is a `tie` to settle them, and else with roll(t).
+
+    `best[x]` is the value of reaching x points, counting the score and the turn total.
+    """
+    goal = out.shape[1]
+    for turn in range(len(rows)):
         score, last = rows[turn] % goal, (rows[turn] + 1) * players - 1
         busting = bust_chance * win[last] * (1 - tie)
         for total in range(goal - 1 - score, -1, -1):
-            held, rolled = win[last + total * players], busting
-            for face in range(faces):
-                rolled += chances[face] * best[score + total + points[face]]
+            held, rolled, face = win[last + total * players], busting, 0
+            while face < len(points):
+                # An unsigned index spares numba its check for a negative one.
+                rolled += chances[face] * best[np.uintp(score + total + points[face])]
+                face += 1
             best[score + total] = held if held > rolled else rolled
-            out[turn * goal + total] = (total > 0 and held > rolled) if tie else rolled
+            out[turn, total] = (total > 0 and held > rolled) if tie else rolled

@@ -75,7 +75,9 @@ def sweep(
     tiles = levels(race, side)
     if race.goal**race.players < WORTH_THREADS:
         visit(cycles_in(np.concatenate(tiles), side, race.goal))
-        return progress(1) if progress else None
+        if progress:
+            progress(1)
+        return
     most = max(1, BATCH // side**race.players)
     done, total = 0, sum(map(len, tiles))
 
