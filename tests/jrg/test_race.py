@@ -43,6 +43,8 @@ def test_solve_as_json(jrg):
         ("--goal 10 --method 'Free Roll'", ["0.7094243226", "never hold"]),
         ("--method commit --max-dice 10", ["0.5306649245", "6 dice"]),
         ("--goal 1 --method commit", ["0.8571428571", "1 die"]),
+        ("--method plan", ["Plan, 2 players", "0.5305927885", "plan 21"]),
+        ("--die 0,2,3,4", ["with the die 0,2,3,4", "0.5208161792", "hold from"]),
         ("--players 3 --goal 62", ["mixes at 2 sets", "Several equilibria"]),
     ],
 )
@@ -68,6 +70,17 @@ def test_advise_where_the_strategy_is_no_threshold(jrg):
     assert "hold at 22 to 26, 28 to " in jrg("advise 41,49 --turn-total 27")
 
 
+def test_advise_on_plans_lists_each_lottery_once(jrg):
+    line = "advise 1 0 --goal 14 --method plan --die '0, 4, 4'"
+    assert len(json.loads(jrg(f"{line} --json"))["values"]) == 14
+    assert [row.split()[1] for row in jrg(line).splitlines()[1:]] == ["4", "8", "12", "13"]
+
+
+def test_advise_on_a_die_that_scores_1(jrg):
+    advice = json.loads(jrg("advise 0 0 --goal 9 --die 0,0,1 --turn-total 1 --json"))
+    assert (advice["die"], advice["policy"], advice["hold_at"][0]) == ([0, 0, 1], {"hold": 1}, 1)
+
+
 def test_advise_on_dice_mixtures_and_other_equilibria(jrg):
     assert json.loads(jrg("advise 0 0 --method commit --json"))["policy"] == {"commit 6": 1}
     assert "with probability 0.773425" in jrg("advise 0 1 30 --goal 62 --turn-total 28")
@@ -82,6 +95,7 @@ def test_advise_on_dice_mixtures_and_other_equilibria(jrg):
         "commit --goal 2",
         "both --goal 45",
         "slices --goal 45",
+        "plan --goal 30 --die 0,2,3,4",
         "slices --goal 3",
         "slices --goal 20 --method commit",
     ],
@@ -116,6 +130,12 @@ def test_surfaces_run_over_the_mover_s_score_and_then_the_rival_s():
         ("solve --goal 99999999999999999999", "at most 2000"),
         ("solve --save nowhere/race.npz", "no folder nowhere"),
         ("solve --save .", "directory"),
+        ("solve --die 1,2,3,4,5,6", "can never bust"),
+        ("solve --die 0,0", "can never score"),
+        ("solve --die ''", "2 to 20 faces"),
+        ("advise 0 0 --die 0,4 --turn-total 6", "no faces of 0,4 add up to it"),
+        ("advise 0 0 --method plan --turn-total 4", "no turn total"),
+        ("advise 0 0 --goal 999999999", "at most 2000"),
         ("advise 41", "two or more scores"),
         ("advise 41 4.5", "whole numbers"),
         ("advise 41 100", "from 0 to 99"),

@@ -1,19 +1,21 @@
 """A small race as a Markov chain that is built from the rules alone, by trying every die."""
 
 from collections import defaultdict
+from functools import cache
 from itertools import product
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from solver.race.rules import HOLD, ROLL, dice_in
+from solver.race.rules import HOLD, ROLL, option_in
 
 
 def outcomes(race, state, move):
     """The states that a move can lead to, each with its chance."""
+    (seat,), faces = race.movers(state), race.faces(state, move)
     dice, chances = race.dice_needed(state, move), defaultdict(float)
-    for faces in product(range(1, 7), repeat=dice):
-        chances[race.apply(state, state.mover, move, faces)._replace(turn=1)] += 6.0**-dice
+    for thrown in product(faces, repeat=dice):
+        chances[race.apply(state, seat, move, thrown)._replace(turn=1)] += len(faces) ** -dice
     return chances
 
 
@@ -24,7 +26,7 @@ class Chain:
         self.race, self.states, self.choices = race, [race.start()], []
         numbers, entries = {race.start(): 0}, []
         for state in self.states:
-            for move in race.legal_moves(state, state.mover):
+            for move in (m for seat in race.movers(state) for m in race.legal_moves(state, seat)):
                 for after, chance in outcomes(race, state, move).items():
                     if after not in numbers:
                         numbers[after] = len(self.states)
@@ -37,7 +39,8 @@ class Chain:
 
     def values(self, profile, seat, *, respond=False):
         """This seat's chance in each state, playing its strategy or a best response."""
-        played = np.array([_chance(profile, *choice) for choice in self.choices])
+        policy = cache(lambda mover, scores: profile[mover](np.array([scores]))[0])
+        played = np.array([_chance(policy, *choice) for choice in self.choices])
         own = np.array([respond and state.mover == seat for state, _ in self.choices])
         won = np.array([self.race.winners(state) == (seat,) for state in self.states], float)
         values, before = won, -won
@@ -47,10 +50,24 @@ class Chain:
             np.maximum.at(values, self.made_in[own], worth[own])
         return values
 
+    def minimax(self):
+        """The first of two players' chance in each state, by value iteration."""
+        first = np.array([state.mover == 0 for state in self.states])
+        over = np.array([not self.race.movers(state) for state in self.states])
+        won = np.array([self.race.winners(state) == (0,) for state in self.states], float)
+        sign, values, before = np.where(first, 1, -1), won, -won
+        while np.abs(values - before).max() > 1e-15:
+            before, best = values, np.full(len(won), -np.inf)
+            np.maximum.at(best, self.made_in, sign[self.made_in] * (self.leads_to @ values))
+            values = np.where(over, won, sign * best)
+        return values
 
-def _chance(profile, state, move):
-    chances = profile[state.mover](np.array([state.from_mover]))[0]
+
+def _chance(policy, state, move):
+    if state.plan:
+        return 1
+    chances = policy(state.mover, state.from_mover)
     if move not in (ROLL, HOLD):
-        return chances[dice_in(move) - 1]
+        return chances[option_in(move) - 1]
     hold = chances[state.turn_total] if state.turn_total else 0
     return hold if move == HOLD else 1 - hold

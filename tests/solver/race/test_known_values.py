@@ -42,6 +42,8 @@ def holds(solution, scores):
         (Race(3, 30, "commit"), "0.40922478 0.32787068 0.26290454"),
         (Race(3, 60, "commit"), "0.375223 0.331077 0.293700"),
         (Race(4, 30, "commit"), "0.33493819 0.27033001 0.21831703 0.17641477"),
+        (Race(2, 100, "plan"), "0.5305927885"),
+        (Race(3, 30, "commit", die=(0, 0, 3, 4, 5, 6)), "0.37507544 0.33108635 0.29383821"),
     ],
     ids=str,
 )
@@ -125,3 +127,27 @@ def test_the_first_goal_that_needs_a_mixture(race):
     # A lower goal is the same race with a head start for all, so one solve covers them all.
     mixes = find_equilibrium(race).mixes
     assert mixes and all(min(scores) == 0 for scores in mixes)
+
+
+@pytest.mark.parametrize(
+    ("die", "free_roll", "commit"),
+    [
+        ((0, 0, 3, 4, 5, 6), "0.5212549821", "0.5205162627"),
+        ((0, 2, 3, 4), "0.5208161792", "0.5203112897"),
+        ((0, *range(2, 11)), "0.5454297251", "0.5479750715"),
+        ((0, 1, 2, 3, 4, 5), "0.5264720770", "0.5254896349"),
+        ((0, 4, 4, 4, 4, 4), "0.5307129147", "0.5307129147"),
+    ],
+)
+def test_other_dice(die, free_roll, commit):
+    assert solve(Race(die=die)).start[0] == digits(free_roll)
+    assert solve(Race(method="commit", die=die)).start[0] == digits(commit)
+
+
+def test_a_plan_is_nearly_as_good_as_rolling_freely():
+    planned = solve(Race(method="plan"))
+    assert planned.policy((0, 0)) == {"plan 21": 1}
+    assert 1e-4 < np.abs(planned.win - solve(Race()).win).max() <= 0.00034
+    for players in (2, 3):
+        free, bound = (solve(Race(players, 30, method)).win for method in ("free-roll", "plan"))
+        np.testing.assert_allclose(bound, free, rtol=0, atol=1e-14)

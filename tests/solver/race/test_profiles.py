@@ -11,14 +11,20 @@ from solver.race.strategies import NAMES, check_strategy, computer_player, named
 from tests.solver.playthrough import play
 from tests.solver.race.by_rules import Chain
 
-SMALL = [Race(2, 16), Race(3, 8), Race(2, 14, "commit", 3), Race(4, 6, "commit", 2)]
+SMALL = [
+    Race(2, 16),
+    Race(3, 8),
+    Race(2, 14, "commit", 3),
+    Race(4, 5, "commit", 2),
+    Race(3, 7, "plan", die=(0, 0, 2, 3)),
+]
 
 
 def arbitrary(race, seed):
     """A strategy with other chances in every state."""
     chance, shape = np.random.default_rng(seed), (race.goal,) * race.players
-    if race.method == "commit":
-        table = chance.dirichlet(np.ones(race.max_dice), shape)
+    if race.turns.lottery:
+        table = chance.dirichlet(np.ones(len(race.turns.options)), shape)
     else:
         table = chance.uniform(-0.5, 1.5, (*shape, race.goal)).clip(0, 1)
         table[..., 1] = 0  # No turn total is ever 1.
@@ -104,7 +110,9 @@ def test_a_seat_that_is_not_there_is_refused(seat):
         best_response(Race(2, 10), ["random"] * 2, seat)
 
 
-@pytest.mark.parametrize("race", [Race(2, 40), Race(3, 25, "commit", 4)], ids=str)
+@pytest.mark.parametrize(
+    "race", [Race(2, 40), Race(3, 25, "commit", 4), Race(2, 15, "plan", die=(0, 2, 3, 4))], ids=str
+)
 @pytest.mark.parametrize("name", NAMES)
 def test_computer_players_win_as_often_as_their_strategies(race, name):
     names, games, chance = [name] + ["hold at 8"] * (race.players - 1), 300, Random(1)

@@ -1,6 +1,10 @@
 """The cache, saved files, limits and progress."""
 
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +12,7 @@ import pytest
 from solver import Race, Solution, check_size, solve
 from solver.errors import InputError, TooLargeError
 from solver.race import equilibrium, size, solving
+from solver.race.profiles import win_probabilities
 
 RACE = Race(2, 40)
 
@@ -42,6 +47,7 @@ def test_a_race_is_solved_once(searches):
     assert solve(RACE) is first
     assert np.array_equal(as_a_new_process().win, first.win)
     assert solve(Race(2, 40, max_dice=5)).race.max_dice == 5
+    assert solve(Race(2, 40, die=(6, 5, 4, 3, 2, 0))).race.die[0] == 6
     assert searches == [RACE]
 
 
@@ -53,6 +59,11 @@ def test_threads_that_ask_at_once_share_one_search(searches):
 
 def test_races_that_differ_share_no_entry(searches):
     races = [RACE, Race(2, 41), Race(2, 40, "commit"), Race(2, 40, "commit", 3), Race(3, 40)]
+    races += [
+        Race(2, 40, "plan", die=(0, 1, 2)),
+        Race(2, 40, die=(0, 12)),
+        Race(2, 40, die=(0, 1, 3)),
+    ]
     assert len({as_a_new_process(race).start for race in races * 2}) == len(races)
     assert searches == races
 
@@ -117,6 +128,48 @@ def test_a_saved_solution_keeps_its_mixtures_and_flags(tmp_path):
     assert np.array_equal(loaded.win, solution.win)
     for name in ("race", "mixes", "counts", "exploitability", "seconds", "rank"):
         assert getattr(loaded, name) == getattr(solution, name)
+
+
+def test_a_saved_solution_keeps_its_method_and_die(tmp_path):
+    race = Race(2, 12, "plan", die=(3, 0, 1))
+    solve(race).save(tmp_path / "race.npz")
+    assert Solution.load(tmp_path / "race.npz").race == race
+
+
+def test_a_file_of_format_1_has_the_usual_die():
+    old, new = (
+        Solution.load(Path(__file__).with_name("solution-format-1.npz")),
+        solve(Race(2, 12, "commit", 3)),
+    )
+    assert old.race == new.race
+    assert old.action_values((3, 4)) == pytest.approx(new.action_values((3, 4)), abs=1e-14)
+
+
+@pytest.mark.parametrize("method", ["free-roll", "commit", "plan"])
+def test_a_position_of_a_cached_race_is_valued_without_numba(searches, method):
+    solve(Race(method=method))
+    program = (
+        f"import sys, solver; race = solver.Race(method={method!r});"
+        "solver.solve(race).move_values(race.start()); sys.exit('numba' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("rule", ["apply", "legal_moves", "start", "winners", "faces", "_end_turn"])
+def test_a_subclass_with_rules_of_its_own_is_refused(rule):
+    variant = type("Variant", (Race,), {rule: lambda *_: None})(2, 40)
+    for work in (solve, check_size, lambda race: win_probabilities(race, ["random"] * 2)):
+        with pytest.raises(InputError, match=f"Variant changes the race's {rule}, "):
+            work(variant)
+
+
+def test_a_subclass_with_the_same_rules_is_solved():
+    @dataclass(frozen=True)
+    class Named(Race):
+        goal: int = 40
+        label: str = "short"
+
+    assert (solve(Named()).race, solve(Named()).start) == (Named(), solve(RACE).start)
 
 
 def test_a_file_from_a_later_release_says_so(tmp_path):
