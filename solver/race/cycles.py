@@ -287,9 +287,7 @@ def _write_values(table: Table, scores: Ints, work: Work) -> None:
 
 
 @kernel
-def settle(
-    table_: Table, work_: Work, first: int, end: int, window: float, rank: int
-) -> int:
+def settle(table_: Table, work_: Work, first: int, end: int, window: float, rank: int) -> int:
     """Solves the cycles from `first` to `end` in order, and notes how many equilibria each has.
 
     Stops at one with no pure equilibrium, leaving its menus in `work`. Returns where it stopped.
