@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import isotonic_regression
 
-from analysis.race.behaviour.positions import Ints, Positions
+from analysis.race.behaviour.positions import Ints, best_everywhere
 from analysis.race.inference import Inference, TreatmentInference
 from analysis.race.log import by_race, scores_of
 from solver import Race
@@ -42,7 +42,7 @@ def against_subjects(choices: pd.DataFrame, inference: Inference) -> pd.DataFram
 
 
 def _row(race: Race, choices: pd.DataFrame, found: TreatmentInference) -> dict[str, float]:
-    best = _best_everywhere(race)
+    best = best_everywhere(race)
 
     def strategy(plan: Plan) -> Strategy:
         return lambda scores: plan(best[tuple(scores.T)], race.goal - scores[:, 0])
@@ -64,13 +64,6 @@ def _row(race: Race, choices: pd.DataFrame, found: TreatmentInference) -> dict[s
 
 def _wins(race: Race, own: str | Strategy, rivals: Strategy) -> float:
     return float(np.mean(wins_against(race, own, rivals)))
-
-
-def _best_everywhere(race: Race) -> Ints:
-    shape = (race.goal,) * race.players
-    scores = np.indices(shape).reshape(race.players, -1).T
-    parts = np.array_split(scores, len(scores) // _BATCH + 1)
-    return np.concatenate([Positions(race, part).best for part in parts]).reshape(shape)
 
 
 def _holds(race: Race, choices: pd.DataFrame) -> Plan:

@@ -1,7 +1,7 @@
 """The equilibrium as a number of points to aim for, and as the values that a logit weighs."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import gcd
 from typing import Any, Final
 
@@ -16,6 +16,8 @@ Mask = NDArray[np.bool_]
 
 TIE: Final = 1e-12
 """Actions this close in win probability are equally good."""
+_MOST_TABLED: Final = 10_000
+"""A race with no more positions than this has all its best options worked out at once."""
 
 
 def neutral_aim(race: Race) -> float:
@@ -75,6 +77,8 @@ class Positions:
     @cached_property
     def best(self) -> Ints:
         """The best number of dice, the best plan, or the turn total to hold from."""
+        if isinstance(self.game, Race) and self.game.goal**self.game.players <= _MOST_TABLED:
+            return np.asarray(best_everywhere(self.game)[tuple(self.scores.T)])
         return self.solution.best_options(self.scores)
 
     @cached_property
@@ -92,3 +96,12 @@ class Positions:
             return (self.best > 1) & (self.best < self.race.max_dice)
         least_face = min(filter(None, self.race.die))
         return (self.best > least_face) & (self.best < self.needed)
+
+
+@lru_cache(maxsize=8)
+def best_everywhere(race: Race) -> Ints:
+    """The best option at every position, indexed by the scores."""
+    shape = (race.goal,) * race.players
+    scores = np.indices(shape).reshape(race.players, -1).T
+    parts = np.array_split(scores, len(scores) // _MOST_TABLED + 1)
+    return np.concatenate([solve(race).best_options(part) for part in parts]).reshape(shape)
