@@ -58,7 +58,7 @@ def _draw(figure: ReportFigure, simulated: bool, pdf: Path) -> str:
         if simulated:
             canvas.suptitle(SIMULATED, x=0.995, ha="right", fontsize=8, color="#666666")
         canvas.savefig(pdf, metadata={"CreationDate": None})
-        canvas.set_layout_engine("none")
+        canvas.set_layout_engine(None)
         canvas.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
     return b64encode(svg.getvalue()).decode()
 

@@ -144,13 +144,13 @@ def command(
 
 
 def show(analysis: "Analysis") -> None:
-    """Each report's findings, its first table, and the researcher's own regressions."""
+    """Each report's findings, its summary, and the researcher's own regressions."""
     for report in analysis.reports.values():
         stdout.print(report.title + " (simulated subjects)" * report.simulated, style="bold")
         for finding in report.findings:
             stdout.print(f"\n{_printable(finding)}", soft_wrap=False)
         own = [table for table in report.tables if table.name.startswith("regression_")]
-        for table in [*report.tables[:1], *own]:
+        for table in [*report.summary, *own]:
             _print_table(table)
     warn(analysis.warnings)
 

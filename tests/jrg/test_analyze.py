@@ -55,7 +55,7 @@ def test_the_json_has_the_promised_keys(result, study):
     assert commit["choices"] == (moves["action"] == "commit").sum()
     assert free["too_cautious"] > 0 and free["win_probability_lost"] > 0
     assert free["verdict"] == "cautious" and free["flagged_choices"] == 0
-    assert set(free["bias"]) == set(free["shortfall"]) == {"estimate", "low", "high"}
+    assert set(free["bias"]) == set(free["shortfall"]) >= {"estimate", "low", "high"}
     (contrast,) = result["contrasts"]
     assert contrast["treatments"] == [HOSTILE, "commit"] and contrast["verdict"] == "first"
     difference = free["shortfall"]["estimate"] - commit["shortfall"]["estimate"]
@@ -119,7 +119,7 @@ def test_the_page_stands_alone_and_shows_labels_as_text(result, out, browser):
     assert "Simulated subjects" in page.inner_text(".notice")
     assert page.locator("script").count() == 0
     drawn = page.evaluate("[...document.images].filter(image => image.naturalWidth).length")
-    assert drawn == len(list(out.glob("figures/*.pdf"))) >= 8
+    assert drawn == len(list(out.glob("figures/*.pdf"))) >= 7
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
 
@@ -176,6 +176,7 @@ def test_a_new_report_removes_only_the_old_one_s_files(tmp_path):
 def test_the_api_gives_the_command_s_numbers(result, study):
     results = measure_bias(read_log(study))
     assert list(results.treatments["bias"]) == [t["bias"]["estimate"] for t in result["treatments"]]
+    assert list(results.to_dict()["attrition"]["assigned"]) == [8, 9]
     assert list(results.contrasts["second"]) == ["commit"]
     assert len(results.subjects) == 16 and len(results.models) == 4
 

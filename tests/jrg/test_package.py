@@ -15,11 +15,12 @@ from analysis.package.reproduce import differences
 from analysis.pipeline import analyze_files
 from analysis.race.codebook import DECISIONS
 from solver.errors import InputError
-from tests.analysis.exported import PRIVATE, export
+from tests.analysis.exported import HOSTILE, PRIVATE, export
 from tests.analysis.race.played import play, saved
 from tests.support.commands import invoke
 
 FORMULA = "loss ~ survey_age"
+RULES = Path(__file__).parents[2] / "examples" / "own_rule.py"
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +31,8 @@ def study(tmp_path_factory):
 @pytest.fixture(scope="module")
 def package(study):
     archive, elsewhere = study.parent / "deposit.zip", study.parent / "ailleurs é"
-    result = invoke("package", study, "--out", archive, "--formula", FORMULA, "--json")
+    options = ["--formula", FORMULA, "--rules", RULES, "--primary", f"commit,{HOSTILE}"]
+    result = invoke("package", study, "--out", archive, *options, "--json")
     assert json.loads(result)["withheld"] == ["ip_address", "survey_comment", "time"]
     shutil.unpack_archive(archive, elsewhere)
     return elsewhere / "deposit"
@@ -56,12 +58,14 @@ def test_it_has_the_design_texts_codebook_and_versions(package):
     assert all(f"`{c}`" in codebook for f in package.glob("data/*") for c in pd.read_csv(f))
     pins = (package / "requirements.txt").read_text("utf-8").split()
     assert {f"{name}=={metadata.version(name)}" for name in ("pandas", "llvmlite")} <= set(pins)
-    assert not any(pin.startswith(("otree", "ray")) for pin in pins)
+    assert not any(pin.startswith(("otree", "ray", "jrg", "chess")) for pin in pins)
 
 
 def test_anonymous_data_give_the_study_s_own_results(package, study):
     published = json.loads((package / "results" / "results.json").read_text("utf-8"))
-    own = analyze_files([study], formulas=[FORMULA]).to_dict()
+    own = analyze_files([study], formulas=[FORMULA], rules=[RULES]).to_dict()
+    assert "get ahead" in published["treatments"][0]["rules"]
+    assert published["contrasts"][0]["primary"] and not own["contrasts"][0]["primary"]
     for key in ("attrition", "exclusions"):
         assert published[key] == own[key]
     for one, other in zip(published["treatments"], own["treatments"], strict=True):
