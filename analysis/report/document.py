@@ -140,7 +140,3 @@ def shown(value: Any, style: str = "") -> str:
         return "<0.001" if value < 0.001 else f"{value:.3f}"
     text = format(value, style or ("," if isinstance(value, int) else ",.2f"))
     return (text.lstrip("+-") if not text.strip("+-0.%") else text).replace("-", "−")
-
-
-Table = ReportTable
-Figure = ReportFigure

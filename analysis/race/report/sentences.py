@@ -140,9 +140,12 @@ def _contrast_caveats(entry: Entry) -> Iterator[str]:
         return
     if pd.isna(order[DICE].estimate):
         yield "All groups met the two in the same order, so this may be an effect of practice."
-    elif order["bias"].sign or order["p_value"] < LEVEL:
+        return
+    tests = {"bias": order["bias"].p_value, "dice a turn": order["p_value"]}
+    if moved := [f"{name} ({p_text(p)})" for name, p in tests.items() if p < LEVEL]:
+        yield f"An effect of the parts' order shows in {' and in '.join(moved)}."
         alone = _stated(entry["first_part"]["bias"].scaled(sign))
-        yield f"The order of the parts matters. In first parts alone, bias differs by {alone}."
+        yield f"In first parts alone, the difference in bias is {alone}."
 
 
 def _dice_contrast(entry: Entry, sides: Sequence[Entry], adjust: bool) -> Iterator[str]:
@@ -156,12 +159,15 @@ def _dice_contrast(entry: Entry, sides: Sequence[Entry], adjust: bool) -> Iterat
         yield f"They throw the same number of dice in both, to within a quarter of a die: {both}."
     elif _is_nil(entry[DICE_UP_TO_GOAL]):
         yield (
-            "They throw the same number of dice in both, to within a quarter of a die, but for "
-            "dice that a commitment throws after the goal is reached."
+            "They throw the same number of dice in both, to within a quarter of a die, counting "
+            "a commitment's only up to the goal."
         )
     elif p_value < LEVEL:
         fewer = labels[gap.estimate > 0]
         yield f"They throw {abs(gap.estimate):.1f} fewer dice a turn in “{fewer}” ({test})."
+        if gap.sign and not entry[DICE_UP_TO_GOAL].sign:
+            cut = shown(entry[DICE_UP_TO_GOAL].estimate * gap.sign, ".1f")
+            yield f"Without a commitment's dice past the goal, that is {cut}, and may be chance."
         first, second = (side[f"equilibrium_{DICE}"] for side in sides)
         if (explained := (first - second) * gap.sign) > 2 * SAME_DICE:
             yield f"But equilibrium play throws {explained:.1f} fewer there, too."

@@ -97,7 +97,7 @@ def test_an_effect_of_order_is_told_from_that_of_the_treatment():
     assert order["dice_per_turn"]["estimate"] == pytest.approx(-2)
     assert order["p_value"] == pytest.approx(2 / 70)
     assert order["bias"]["estimate"] > 0 and order["bias"]["low"] < 8 < order["bias"]["high"]
-    assert "The order of the parts matters" in said(results)
+    assert "order shows in dice a turn (p = 0.029)" in said(results)
 
 
 def test_a_fixed_order_is_said_to_confound():

@@ -67,7 +67,8 @@ def test_a_finding_claims_no_more_than_its_interval(arguments, words):
         ({"bias": BOLD}, "more cautious in “b” than in “a”, by 2.0 points"),
         ({"dice_per_turn": SAME}, "the same number of dice"),
         ({"dice_per_turn": SAME}, "comes from the two benchmarks"),
-        ({"dice_up_to_goal": SAME}, "after the goal is reached"),
+        ({"dice_up_to_goal": SAME}, "only up to the goal"),
+        ({"dice_up_to_goal": UNSURE}, "past the goal, that is −0.1, and may be chance"),
         ({"dice_per_turn": UNSURE, "p_value": 0.7}, "No difference shows in dice a turn"),
         (
             {"interior_verdict": "none", "interior_bias": NIL},
