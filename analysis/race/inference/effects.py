@@ -28,6 +28,8 @@ EFFECTS: Final = {
 _BY_TURN: Final = ("after_bust", "rival_bust", "rival_bold", "per_game")
 _LEAST_ERROR: Final = 0.02
 """In points. Play without noise has no residuals, and rounding must not pass for an effect."""
+_FORETOLD: Final = 0.005
+"""A rule foretells a subject's choices if it expects to miss no more than this share of them."""
 _BANDS: Final = 20
 """Turns are compared with others whose two scores fall in the same of this many bands."""
 _MOST_STEPS, _LONGEST_STEP, _SWEEPS = 8, 2.0, 8
@@ -36,31 +38,68 @@ Follower = tuple[Rule, Play, Floats, Floats]
 
 
 def effects(model: Model) -> dict[str, Estimate]:
-    """Points toward caution, for each of `EFFECTS`. What the data cannot give is NaN."""
+    """Points toward caution, for each of `EFFECTS`. What the data cannot give is NaN.
+
+    Nothing moves a subject whose rule alone foretells every choice. For one who counts dice, a
+    further roll is worth a die's points by that very rule.
+    """
     found = dict.fromkeys(EFFECTS, Estimate())
     followers = [each for each in model.followers() if has_aim(each[0])]
-    if followers:
-        values, sizes = _fit(model, followers, _regressors)
-        for name, each in zip(_BY_TURN, values.T, strict=False):
-            found[name] = model.refits.statistic(each, sizes, _LEAST_ERROR).estimate()
-    return found | _per_roll(model, followers)
-
-
-def _per_roll(model: Model, followers: list[Follower]) -> dict[str, Estimate]:
-    """For those who count dice, one more roll is worth a die's points by their very rule."""
+    moved = [each for each in map(_without_the_foretold, followers) if len(each[1].rows)]
+    if not followers:
+        return found
+    by_turn = _by_subject(model, moved, _regressors)
+    everyone = _among(model, followers)
+    for index, name in enumerate(_BY_TURN):
+        if any(np.ptp(_regressors(play)[:, index]) for _, play, _, _ in followers):
+            found[name] = model.refits.mean(by_turn(index), everyone, _LEAST_ERROR).estimate()
     rolling = [each for each in followers if not each[1].turns.positions.lottery]
-    by_points = [each for each in rolling if not each[0].counts_dice]
-    if not any(_extra_rolls(play).any() for _, play, _, _ in rolling):
-        return {}
-    weights = model.refits.weights
-    others: Floats | float = 0.0
-    if by_points:
-        values, _ = _fit(model, by_points, _constant, _extra_rolls)
-        others = np.nan_to_num(values[:, :1])
-    counts = model.aiming[model.which(lambda rule: rule.counts_dice)].sum(axis=0)
-    aiming = model.aiming.sum(axis=0)
-    totals = counts * rolling[0][1].turns.race.points_per_die + (aiming - counts) * others
-    return {"per_roll": model.refits.mean(totals, weights * aiming, _LEAST_ERROR).estimate()}
+    if any(_extra_rolls(play).any() for _, play, _, _ in rolling):
+        counting = _among(model, [each for each in rolling if each[0].counts_dice])
+        others = [each for each in moved if not each[1].turns.positions.lottery]
+        others = [each for each in others if not each[0].counts_dice]
+        totals = _by_subject(model, others, _constant, _extra_rolls)(0)
+        totals = totals + counting * rolling[0][1].turns.race.points_per_die
+        found["per_roll"] = model.refits.mean(
+            totals, _among(model, rolling), _LEAST_ERROR
+        ).estimate()
+    return found
+
+
+def _without_the_foretold(follower: Follower) -> Follower:
+    rule, play, level, noise = follower
+    missed = 1 - likelihood.chances(rule, play.choices, level, noise)
+    subjects = play.subject.max() + 1
+    misses, choices = (np.bincount(play.chooser, each, subjects) for each in (missed, None))
+    keep = misses > _FORETOLD * choices
+    return (
+        rule,
+        play.in_turns(keep[play.subject]),
+        level[keep[play.chooser]],
+        noise[keep[play.chooser]],
+    )
+
+
+def _among(model: Model, followers: list[Follower]) -> Floats:
+    """1 for each of these subjects, and 0 for the rest."""
+    members = np.zeros(len(model.sample.group))
+    for _, play, _, _ in followers:
+        members[play.subject] = 1
+    return members
+
+
+def _by_subject(
+    model: Model,
+    followers: list[Follower],
+    regressors: Callable[[Play], Floats],
+    direction: Callable[[Play], Floats] | None = None,
+) -> Callable[[int], Floats]:
+    """From a regressor to `(fits, subjects)`: its coefficient for these, and 0 for the rest."""
+    members = _among(model, followers)
+    if not followers:
+        return lambda _: members
+    values = _fit(model, followers, regressors, direction)
+    return lambda index: np.outer(values[:, index], members)
 
 
 def _constant(play: Play) -> Floats:
@@ -92,8 +131,8 @@ def _fit(
     followers: list[Follower],
     regressors: Callable[[Play], Floats],
     direction: Callable[[Play], Floats] | None = None,
-) -> tuple[Floats, Floats]:
-    """The coefficients in each refit, `(fits, regressors)`, and each group's information.
+) -> Floats:
+    """The coefficients in each refit: `(fits, regressors)`.
 
     A turn's index is its regressors times the coefficients, and adds to the level. Only variation
     within a subject and a cell of scores counts. With a `direction`, each choice's level moves by
@@ -129,7 +168,7 @@ def _fit(
     unvarying = weight @ varying**2 <= 1e-4 * (weight @ x**2)
     collinear = np.diag(_solve(moments, moments)) < 0.99
     values[:, unvarying | collinear] = np.nan
-    return values[: len(model.refits.weights)], np.bincount(group, weight, groups).astype(float)
+    return np.asarray(values[: len(model.refits.weights)])
 
 
 def _centred(x: Floats, weight: Floats, factors: list[Ints]) -> Floats:

@@ -90,12 +90,6 @@ class Refits:
         with np.errstate(divide="ignore", invalid="ignore"):
             values = (weights * totals).sum(axis=1) / counts.sum(axis=1)
         sizes = np.bincount(self.group + 1, counts[0], len(self.names) + 1)[1:]
-        return self.statistic(values, sizes.astype(float), least_error, allowance)
-
-    def statistic(
-        self, values: Floats, sizes: Floats, least_error: float = 0.0, allowance: float = 0.0
-    ) -> Mean:
-        """From its value in each fit, and how much of its data each group holds."""
         if (sizes > 0.01 * sizes.max()).sum() < FEWEST_GROUPS:
             return Mean(float(values[0]))
         refitted = jackknife(values[0], values[1:], sizes, self.names)

@@ -48,6 +48,17 @@ def test_play_without_noise_or_memory_shows_no_reaction_to_busts(model):
     assert not effect.sign
 
 
+def test_nothing_moves_subjects_who_always_hold_at_one_total():
+    race = Race(goal=50, die=(0, 0, 3, 4, 5, 6))
+    found = only(simulated(race, Population("hold at 8"), 8, 4)).effects
+    assert [found[name].estimate for name in ("after_bust", "per_roll", "per_game")] == [0, 0, 0]
+
+
+def test_a_reaction_to_busts_comes_back_from_play_without_noise():
+    people = Population("fixed aim", noise=0, after_bust=3)
+    assert only(simulated(FREE, people)).effects["after_bust"].estimate == pytest.approx(3, abs=0.6)
+
+
 def test_the_fitted_model_predicts_the_errors_that_follow_a_bust_without_any_memory():
     log = simulated(FREE, Population("fixed aim", bias_spread=3))
     log.index += 1000
