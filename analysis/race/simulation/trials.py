@@ -13,7 +13,7 @@ from analysis.race.behaviour.rules import Rule
 from analysis.race.inference import ALLOWANCE, Inference, estimate
 from analysis.race.simulation.arms import play_arm
 from analysis.race.simulation.study import Seed, run_study
-from analysis.race.simulation.subjects import Population
+from analysis.race.simulation.subjects import MODELS, Population
 from analysis.statistics.comparisons import holm
 from analysis.statistics.estimate import LEVEL, Estimate
 from design import Design, Treatment
@@ -128,6 +128,9 @@ def _tests(
 
 def _measured_bias(treatment: Treatment, population: Population) -> float:
     """Every treatment gets the same people, so that a contrast is free of who was drawn."""
+    models = [people.model for people, _ in population.mixture or ((population, 1),)]
+    if any(isinstance(m, str) and m not in (*MODELS, "equilibrium", "random") for m in models):
+        return nan  # A named strategy states no aim, though the analysis will find one.
     size, rng = treatment.group_size, default_rng(0)
     group = np.arange(-(-_GAMES_FOR_TRUTH // treatment.games // size) * size) // size
     arm = play_arm(treatment, population.subjects(group, rng), group, np.ones_like(group), rng)

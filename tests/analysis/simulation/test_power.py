@@ -50,7 +50,8 @@ def test_contrasts_other_than_the_primary_one_are_adjusted():
 def test_a_rule_of_thumbs_true_bias_is_measured(monkeypatch):
     monkeypatch.setattr("analysis.race.simulation.trials._GAMES_FOR_TRUTH", 3000)
     design = Design.from_config({"method": "commit", "treatments": {k: {} for k in "abc"}})
-    people = dict.fromkeys("ab", Population("fixed aim", aim=20)) | {"c": Population("random")}
+    fixed = Population("fixed aim", aim=20)
+    people = {"a": fixed, "b": fixed, "c": Population.mix({fixed: 1, Population("hold at 8"): 1})}
     effects = true_effects(design, people)
     assert effects["a", False] == pytest.approx(5.1, abs=0.4)
     assert effects["a minus b", True] == 0
