@@ -134,6 +134,7 @@ class Measurements:
             "treatment": label,
             "clusters": fitted.groups,
             "subjects": len(subjects),
+            "turns": (self.turns["treatment"] == label).sum(),
             **{name: subjects[name].sum() for name in _TOTALS},
             "flagged_choices": (moves["flagged"] & moves["choice"]).sum(),
             **{name: getattr(fitted, name) for name in _FITTED},

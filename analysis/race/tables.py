@@ -58,7 +58,8 @@ def rows_by_name(treatments: Entries, key: str, kind: str, size: str) -> pd.Data
         for name, value in (each[key] or {}).items()
         if pd.notna(value.estimate)
     )
-    return table.reindex(columns=["treatment", kind, *Estimate().columns(size)])
+    types = {"treatment": "str", kind: "str"} | dict.fromkeys(Estimate().columns(size), "float64")
+    return table.reindex(columns=list(types)).astype(types)
 
 
 def with_uncertainty(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:

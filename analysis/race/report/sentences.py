@@ -15,6 +15,8 @@ from analysis.statistics.estimate import LEVEL, Estimate
 
 SAME_DICE: Final = 0.25
 """Treatments throw the same number of dice if the difference's interval is within this of zero."""
+_TELLING_TURNS: Final = 25
+"""With fewer turns a subject, rules are too hard to tell apart for the findings to name one."""
 
 _RULES: Final = {
     "equilibrium": "follow the equilibrium from position to position",
@@ -69,7 +71,8 @@ def _treatment(entry: Entry) -> Iterator[str]:
     dice, best = entry[DICE].estimate, entry[f"equilibrium_{DICE}"]
     yield f"They throw {dice:.1f} dice a turn, where equilibrium play throws {best:.1f}."
     if pd.notna(bias.low):
-        yield from _commonest(entry["rules"])
+        if entry["turns"] >= _TELLING_TURNS * entry["subjects"]:
+            yield from _commonest(entry["rules"])
         yield from _caveats(entry)
     stop = (entry["stated_plans"] or {}).get("stop_shortfall", Estimate())
     if pd.notna(stop.low):
@@ -173,7 +176,7 @@ def _dice_contrast(entry: Entry, sides: Sequence[Entry], adjust: bool) -> Iterat
             yield f"But equilibrium play throws {explained:.1f} fewer there, too."
         return
     else:
-        yield f"No difference shows in dice a turn: {both} ({test})."
+        yield f"They throw {both} dice a turn, a difference that may be chance ({test})."
         return
     if entry["bias"].sign:
         yield "So the difference in bias comes from the two benchmarks, not from the dice thrown."

@@ -128,3 +128,12 @@ def test_an_export_gives_attrition_and_a_file_of_subjects(tmp_path):
     covariates = pd.read_csv(tmp_path / "out" / "tables" / "covariates.csv")
     assert covariates.query("characteristic == 'survey_age'")["mean"].tolist() == [23.5, 31.5]
     assert "jane@example.org" not in (tmp_path / "out" / "report.html").read_text("utf-8")
+
+
+def test_choices_that_no_model_can_be_fitted_to_still_get_the_table_of_play():
+    never_holding = play(Race(2, 20), "hold at 20", treatment="a")
+    no_choice = play(name="b", treatment="b").head(1)
+    results = measure_bias(pd.concat([never_holding, no_choice]))
+    report = results.report()
+    assert "no verdict" in report.findings[0] and report.tables[0].name == "play"
+    assert results.rules.empty and results.play["measure"][0] == "dice_per_turn"

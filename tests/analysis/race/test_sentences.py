@@ -21,7 +21,7 @@ def treatment(label="t", shortfall=CLEAR, bias=CLEAR, clusters=24, set_aside=())
             "stated_plans": None,
             "equilibrium_dice_per_turn": 6.2,
         },
-        "dice_per_turn": Estimate(5),
+        **{"dice_per_turn": Estimate(5), "subjects": 48, "turns": 4800},
         "rules": {"equilibrium": Estimate(0.25), "fixed aim": Estimate(0.75)},
     }
 
@@ -69,7 +69,7 @@ def test_a_finding_claims_no_more_than_its_interval(arguments, words):
         ({"dice_per_turn": SAME}, "comes from the two benchmarks"),
         ({"dice_up_to_goal": SAME}, "only up to the goal"),
         ({"dice_up_to_goal": UNSURE}, "past the goal, that is −0.1, and may be chance"),
-        ({"dice_per_turn": UNSURE, "p_value": 0.7}, "No difference shows in dice a turn"),
+        ({"dice_per_turn": UNSURE, "p_value": 0.7}, "a difference that may be chance"),
         (
             {"interior_verdict": "none", "interior_bias": NIL},
             "both ways, the difference in bias is 0.0 points",
@@ -87,6 +87,11 @@ def test_fewer_dice_are_not_passed_off_as_caution_where_the_games_differ():
     *_, text = findings([riskier, treatment("b")], [contrast()])
     assert "But equilibrium play throws 3.0 fewer there" in text
     assert "But" not in said(contrast())[0]
+
+
+def test_no_rule_is_named_from_a_few_turns():
+    (text,) = findings([treatment() | {"turns": 480}], [])
+    assert "fixed aim" not in text
 
 
 def test_the_stop_is_set_against_a_stated_plan():
