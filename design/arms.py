@@ -17,6 +17,8 @@ Config = Mapping[str, Any]
 def arms_of(config: Config) -> list[Config]:
     """For each treatment or part, the settings in which it differs from the session."""
     treatments, parts = config.get("treatments"), config.get("parts")
+    if not isinstance(config.get("label", ""), str):
+        raise InputError(f"Bad setting label = {config['label']!r}: it must be text in quotes.")
     if treatments and parts:
         raise InputError(
             "A config has either treatments, of which a person meets one, or parts, which each "

@@ -2,14 +2,16 @@
 
 import re
 import tomllib
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from design.arms import game_names, treatment_names
+from design.arms import arms_of, game_names, treatment_names
 from design.design import Design
 from design.fields import word
 from design.games import games
+from design.idle import IdleSettingWarning
 from solver.errors import InputError, unknown
 
 STUDY_FILE = "study.toml"
@@ -24,9 +26,19 @@ class TypedNumber(str):
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"), parse_float=TypedNumber)
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{path} is not TOML saved as UTF-8: {error}") from None
+        text = path.read_text(encoding="utf-8-sig")
+        return tomllib.loads(text, parse_float=TypedNumber)
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not saved as UTF-8: {error}") from None
+    except RecursionError:
+        raise InputError(f"{path} has lists or tables nested too deeply to be read.") from None
+    except tomllib.TOMLDecodeError as error:
+        number = re.search(r"line (\d+)", str(error))
+        line = text.split("\n")[int(number[1]) - 1] if number else text
+        curly = (
+            ' It has curly quotes: type straight ones (").' if re.search("[“”„‘’]", line) else ""
+        )
+        raise InputError(f"{path} is not valid TOML: {error}.{curly}") from None
 
 
 def study_settings(study: Path | None) -> dict[str, Any]:
@@ -132,4 +144,15 @@ def load_design(
     configs = session_configs(study)
     if name not in configs:
         raise unknown("session config", name, configs)
-    return Design.from_config(_over(configs[name], changes or {}), study)
+    design = Design.from_config(_over(configs[name], changes or {}), study)
+    for sentence in design.idle_settings({*own_names(name, study), *(changes or {})}):
+        warnings.warn(sentence, IdleSettingWarning, stacklevel=2)
+    return design
+
+
+def own_names(name: str, study: Path | None) -> set[str]:
+    """The settings that the study has made for this config, and not by [defaults] for all."""
+    tables = study_settings(study).get("sessions", {})
+    own = _inherited(name, tables, presets_of(study))[1] if name in tables else {}
+    arms = arms_of(own) if own.keys() & {"parts", "treatments"} else []
+    return {*own, *(key for arm in arms for key in arm)}

@@ -1,6 +1,6 @@
 """A session's design: one validated, frozen object, built from an oTree session config."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from decimal import Decimal
 from functools import cached_property
 from itertools import permutations
@@ -13,6 +13,7 @@ from pydantic import Field, field_validator, model_validator
 from design import apps, arms
 from design.apps import AppSequence
 from design.fields import Money, Settings, Whole, validated, word
+from design.idle import idle_settings
 from design.outcome import Outcome
 from design.survey import Question
 from design.treatment import Treatment
@@ -45,23 +46,38 @@ class Design(Settings):
     parts: bool = False
     """Whether each person goes through all the treatments."""
     order: Literal["fixed", "random", "counterbalanced"] = "fixed"
+    """The order of the parts, which each matching group is given as a whole."""
     paid_games: Whole = Field(default=0, ge=0)
     """How many games are drawn for pay from all parts together; 0 leaves it to each part."""
     common_dice: bool = False
     """Whether the nth matching group of each treatment gets the same dice."""
     primary_contrast: tuple[str, ...] = ()
+    """The two treatments whose difference the study is about."""
     app_sequence: tuple[str, ...]
     platform: Literal["lab", "prolific", "mturk", "generic", "friends"] = "lab"
+    """Where the people come from."""
+    rehearsal: bool = False
+    """Whether this is a trial run, which is neither paid nor exported."""
     onboarding: bool = True
     """Whether consent, instructions, quiz and practice come before the games."""
     quiz_tries: Whole = Field(default=0, ge=0, le=20)
+    """Tries at the first quiz before a person is sent to the end; 0 means no limit."""
     start_together: bool = False
+    """Whether matching waits for everyone, and is then random."""
     lobby_seconds: Whole = Field(default=0, ge=0, le=86_400)
+    """The longest wait for a match; 0 means no cap."""
     turn_seconds: Whole = Field(default=0, ge=0, le=3600)
+    """The time for each decision; 0 means no clock."""
     max_timeouts: Whole = Field(default=3, ge=1, le=100)
+    """At this many forfeited turns, a computer takes the seat."""
     computer_seconds: float = Field(default=0.8, ge=0, le=10)
+    """The pause before a computer's move."""
     currency: str = Field(default="$", min_length=1, max_length=8)
+    """Shown with each amount."""
+    round_to: Money = Field(default=Decimal("0.01"), gt=0)
+    """The smallest amount that is paid. Totals round up to it."""
     show_up_fee: Money = Decimal("5.00")
+    """For taking part. Online, it is the platform's own reward."""
     waiting_pay: Money = Decimal("0.00")
     """For each minute in the lobby."""
     completion_codes: dict[Outcome, str] = Field(default={})
@@ -157,6 +173,20 @@ class Design(Settings):
     @property
     def online(self) -> bool:
         return is_online(self.platform)
+
+    @property
+    def decimals(self) -> int:
+        """How many an amount needs: none for whole units, and else those of cents."""
+        return 2 if self.round_to % 1 else 0
+
+    def written(self, amount: Decimal) -> str:
+        """The amount as a plain number, with only the decimals that it needs."""
+        return f"{amount:.{2 if amount % 1 else self.decimals}f}"
+
+    def idle_settings(self, among: Collection[str] | None = None) -> list[str]:
+        """A sentence for each setting that differs from its default, and yet does nothing."""
+        found = idle_settings(self, self.treatments)
+        return [sentence for name, sentence in found.items() if among is None or name in among]
 
     @field_validator("primary_contrast", mode="before")
     @classmethod

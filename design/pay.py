@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from decimal import ROUND_CEILING, Decimal
+from itertools import accumulate, pairwise
 from random import Random
 from typing import Any, Literal, NamedTuple
 
@@ -13,7 +14,18 @@ CENT = Decimal("0.01")
 ZERO = Decimal("0.00")
 
 Reason = Literal[
-    "show_up", "waiting", "won", "tied", "lost", "score", "replaced", "not_drawn", "app", "no_debt"
+    "show_up",
+    "waiting",
+    "won",
+    "tied",
+    "lost",
+    "score",
+    "replaced",
+    "not_drawn",
+    "app",
+    "answer",
+    "no_debt",
+    "rounding",
 ]
 
 
@@ -25,7 +37,7 @@ class Line(NamedTuple):
     quantity: int = 0
     """The seconds waited, or the points scored."""
     name: str = ""
-    """The app that paid it."""
+    """The app or the question that paid it."""
 
 
 def game_line(treatment: Treatment, game: int, state: Any, seat: int) -> Line:
@@ -82,7 +94,27 @@ def earnings(
     if (balance := total(lines[1:])) < 0:
         # An app can make a loss, but the fee for taking part was promised.
         lines.append(Line("no_debt", -balance))
-    return tuple(lines)
+    return _rounded(design, lines)
+
+
+def fee_in(lines: Sequence[Line]) -> Decimal:
+    return total([line for line in lines if line.reason == "show_up"])
+
+
+def _rounded(design: Design, lines: Sequence[Line]) -> tuple[Line, ...]:
+    """Lines in the decimals that are shown, which add up to the total rounded up once."""
+    unit = CENT if design.decimals else Decimal(1)
+    sums = [ZERO, *(_up(part, unit) for part in accumulate(line.amount for line in lines))]
+    shown = [
+        line._replace(amount=b - a) for line, (a, b) in zip(lines, pairwise(sums), strict=True)
+    ]
+    if rest := _up(sums[-1], design.round_to) - sums[-1]:
+        shown.append(Line("rounding", rest))
+    return tuple(shown)
+
+
+def _up(amount: Decimal, unit: Decimal) -> Decimal:
+    return _cents((amount / unit).to_integral_value(ROUND_CEILING) * unit)
 
 
 def total(lines: Sequence[Line]) -> Decimal:

@@ -1,16 +1,19 @@
-"""The questions asked before payment."""
+"""The survey's questions, which come before the games, between parts, or before payment."""
 
-from typing import Literal, Self
+from decimal import Decimal
+from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
-from design.fields import Settings, Whole
+from design.fields import Money, Settings, Whole
 from solver.errors import InputError
 
 LONGEST_ANSWER = 2000
 
 
 class Question(Settings):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
     # Short and plain, so that "survey_" + name is a legal variable name in Stata and R.
     name: str = Field(pattern=r"^[a-z][a-z0-9_]{0,23}$")
     text: str = Field(min_length=1)
@@ -19,6 +22,20 @@ class Question(Settings):
     least: Whole = 0
     most: Whole = 1000
     required: bool = False
+    when: Literal["before", "between", "after"] = "after"
+    """Before the games, between parts, or after all the games."""
+    treatments: tuple[str, ...] = ()
+    """The labels of the only treatments or parts that it is asked in."""
+    answer: str = ""
+    """The right answer, if there is one."""
+    tolerance: Whole = Field(default=0, ge=0)
+    """How far a number may be from the answer, and still be right."""
+    reward: Money = Decimal("0.00")
+
+    @field_validator("treatments", mode="before")
+    @classmethod
+    def _one_or_more(cls, labels: Any) -> Any:
+        return [labels] if isinstance(labels, str) else labels
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -26,6 +43,10 @@ class Question(Settings):
             raise ValueError(f"the question {self.name!r} needs at least two choices")
         if self.least > self.most:
             raise ValueError(f"the question {self.name!r} has least above most")
+        if self.answer and not self.allows(self.answer):
+            raise ValueError(f"nobody can give {self.answer!r}, the answer to {self.name!r}")
+        if (self.reward or self.tolerance) and not self.answer:
+            raise ValueError(f"the question {self.name!r} has a reward or tolerance but no answer")
         return self
 
     @property
@@ -37,13 +58,12 @@ class Question(Settings):
 
     def read(self, answer: str) -> str:
         """The answer as it is stored, or InputError."""
-        answer = answer.strip()
-        if not self._allows(answer):
-            raise InputError(f"{answer!r} is no answer to the question {self.name!r}.")
-        return answer
+        if not self.allows(answer):
+            raise InputError(f"{answer.strip()!r} is no answer to the question {self.name!r}.")
+        return answer.strip()
 
-    def _allows(self, answer: str) -> bool:
-        if not answer:
+    def allows(self, answer: str) -> bool:
+        if not (answer := answer.strip()):
             return not self.required
         if len(answer) > LONGEST_ANSWER:
             return False
@@ -51,3 +71,12 @@ class Question(Settings):
             digits = answer.removeprefix("-")
             return digits.isascii() and digits.isdigit() and self.least <= int(answer) <= self.most
         return self.kind == "text" or answer in self.choices
+
+    def is_right(self, given: str) -> bool:
+        if not (given and self.answer):
+            return False
+        if self.kind == "number":
+            return abs(int(given) - int(self.answer)) <= self.tolerance
+        return (
+            given == self.answer if self.kind == "choice" else given.lower() == self.answer.lower()
+        )

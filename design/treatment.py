@@ -16,18 +16,25 @@ class Treatment(Settings):
     label: str = Field(min_length=1, max_length=150)
     game: GameSettings
     games: Whole = Field(default=10, ge=1, le=200)
+    """Games for each person."""
     opponent: Literal["people", "computer"] = "people"
+    """Whom a person plays."""
     computer: str
+    """The strategy of a computer rival, and of the stand-in for a dropout."""
     matching_group: Whole = Field(default=0, ge=0, le=200)
     """People in a matching group; 0 means those of one game."""
     partners: Literal["random", "fixed"] = "random"
+    """Whether they are drawn anew for each game from the matching group."""
     practice_games: Whole = Field(default=1, ge=0, le=10)
+    """Unpaid games against a computer."""
     prize: Money = Decimal("1.00")
+    """For each game won. A tie splits it."""
     point_value: Rate = Decimal("0.001")
     """What a point pays, in games that pay by the score."""
     paid_games: Whole = Field(default=0, ge=0)
     """How many games are drawn at random for pay; 0 pays them all."""
     turn_seconds: Whole = Field(default=0, ge=0, le=3600)
+    """The time for each decision; 0 means no clock."""
 
     @classmethod
     def from_settings(cls, game: GameSettings, settings: Mapping[str, Any]) -> Self:

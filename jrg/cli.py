@@ -1,6 +1,9 @@
 """The `jrg` entry point."""
 
+import atexit
+import gc
 import sys
+import warnings
 from importlib import import_module
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -9,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from design.games.registry import installed_packages
+from design.game_packages import installed_packages
 from solver.errors import JrgError
 
 
@@ -50,7 +53,16 @@ def build(only: str = "") -> typer.Typer:
     return app
 
 
+def _print_warning(message: Warning | str, *_: object, **__: object) -> None:
+    print(f"Warning: {message}", file=sys.stderr)
+
+
 def main() -> None:
+    # Libraries make a million objects that live to the end. Scanning them again and again, and
+    # once more at exit, would be a tenth of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    warnings.showwarning = _print_warning
     try:
         build(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="jrg")
     except (JrgError, OSError) as error:

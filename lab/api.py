@@ -2,7 +2,17 @@
 
 from starlette.routing import Route, WebSocketRoute
 
-from lab.web import entry, notices, otree_internals, own_apps, sessions, sockets
+from lab.web import (
+    deleted,
+    entry,
+    notices,
+    otree_admin,
+    otree_internals,
+    otree_links,
+    own_apps,
+    sessions,
+    sockets,
+)
 from lab.web.exports import decision_log, participant_table
 from lab.web.gateway import Gateway
 from lab.web.pages import SubjectPage, visiting
@@ -15,11 +25,11 @@ otree_internals.install(
         WebSocketRoute("/jrg/play/{session}/{participant}", sockets.play_socket),
         WebSocketRoute("/jrg/monitor/{session}", sockets.monitor_socket),
         Route("/jrg/seats/{room}", entry.seat_links),
-        Route("/enter/{entry}", entry.enter),
+        Route("/enter/{entry}", entry.enter, methods=["GET", "POST"]),
     ],
     Gateway,
 )
-otree_internals.show_payments(sessions.update_payments)
-otree_internals.replace_subject_pages(notices.full, notices.room, notices.bad_seat)
-otree_internals.redirect_session_wide_link(entry.online_entry)
+otree_admin.install(sessions.update_payments, deleted.record_deletion)
+otree_links.replace_subject_pages(notices.full, notices.room, notices.bad_seat)
+otree_links.redirect_shared_links(entry.takes_over)
 own_apps.install()

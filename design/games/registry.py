@@ -4,19 +4,14 @@ Each is a package with a module `game`, and all are loaded in the same way.
 """
 
 import sys
-from functools import cache
 from importlib import import_module, invalidate_caches
-from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
-from pkgutil import iter_modules
 
+from design.game_packages import installed_packages
 from design.games.base import GameSettings
 from design.games.declaration import GameType
 from solver.errors import InputError, faulty_code
-
-NAMESPACE = "jrg.games"
-"""The package of the built-in games, and the group of entry points that name other packages."""
 
 _loaded: dict[type[GameSettings], GameType] = {}
 _study_folders: dict[str, Path] = {}
@@ -50,13 +45,6 @@ def type_of(settings: GameSettings) -> GameType:
     if type(settings) not in _loaded:
         load(type(settings).__module__.rpartition(".")[0])
     return _loaded[type(settings)]
-
-
-@cache
-def installed_packages() -> tuple[str, ...]:
-    built_in = iter_modules(import_module(NAMESPACE).__path__, f"{NAMESPACE}.")
-    others = entry_points(group=NAMESPACE)
-    return (*(found.name for found in built_in if found.ispkg), *(e.module for e in others))
 
 
 def game_folders(study: Path | None) -> list[Path]:

@@ -5,13 +5,17 @@ from collections.abc import Mapping
 from design import matching
 from design.outcome import Outcome
 from lab import quiz
-from lab.live import stages
+from lab.live import questions, stages
 from lab.live.session import LiveSession
 from lab.record.subject import Stage, Subject
 
 
-def arrive(live: LiveSession, code: str, label: str, assignment: str, simulated: bool) -> Subject:
-    live.record("arrived", subject=code, label=label, assignment=assignment, simulated=simulated)
+def arrive(
+    live: LiveSession, code: str, label: str, assignment: str, simulated: bool, study: str = ""
+) -> Subject:
+    who = {"label": label, "assignment": assignment, "study": study}
+    live.record("arrived", subject=code, **who, simulated=simulated)
+    live.last_sign[code] = live.clock.now
     subject = live.state.subjects[code]
     if not live.design.onboarding:
         _assign(live, subject)
@@ -43,8 +47,20 @@ def answer_quiz(live: LiveSession, subject: Subject, form: Mapping[str, str]) ->
 
 def tries_left(live: LiveSession, subject: Subject) -> int | None:
     """None for no limit. Only the first quiz sends people away: later, a group depends on them."""
-    limit = live.design.quiz_tries
-    return limit - len(subject.quiz) if limit and subject.part == 1 else None
+    limit, failed = live.design.quiz_tries, subject.quiz
+    if not limit or subject.part > 1:
+        return None
+    if live.design.platform == "prolific":
+        # Prolific lets a study send people away only after two tries, and not for typed answers.
+        asked = live.state.texts_for(subject)["quiz"]
+        chosen = [name for name, question in asked.items() if question["choices"]]
+        if not chosen:
+            return None
+        limit, failed = (
+            max(limit, 2),
+            [t for t in failed if not all(t[n]["correct"] for n in chosen)],
+        )
+    return limit - len(failed)
 
 
 def may_use(live: LiveSession, subject: Subject, app: str) -> bool:
@@ -62,16 +78,11 @@ def expected_in(live: LiveSession, code: str, app: str) -> bool:
     return subject.stage != Stage.ENDED or may_use(live, subject, app)
 
 
-def owes_survey(live: LiveSession, subject: Subject) -> bool:
-    completed = subject.outcome == Outcome.COMPLETED
-    return completed and bool(live.design.survey) and subject.survey is None
-
-
 def answer_survey(live: LiveSession, subject: Subject, form: Mapping[str, str]) -> None:
     """Raises InputError for an answer that its question does not allow."""
-    if owes_survey(live, subject):
-        answers = {q.name: q.read(form.get(q.name, "")) for q in live.design.survey}
-        live.record("surveyed", subject=subject.code, answers=answers)
+    questions.answer(live, subject, form)
+    if subject.stage == Stage.QUESTIONS:
+        stages.go_on(live, subject)
 
 
 def _assign(live: LiveSession, subject: Subject) -> None:

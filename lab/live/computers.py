@@ -63,7 +63,8 @@ class Computers:
 
     @property
     def solving(self) -> bool:
-        return any(job.running() for key, job in self._players.items() if not key[0].thinks(key[1]))
+        jobs = list(self._players.items())
+        return any(job.running() for key, job in jobs if not key[0].thinks(key[1]))
 
     def wait(self) -> None:
         """Blocks until no computer is solving or thinking."""

@@ -16,9 +16,9 @@ from pathlib import Path
 from typing import Any
 
 from design import Design
-from design.design import is_online
 from lab.live import lobby, match
 from lab.live.computers import Computers
+from lab.live.register import KINDS, Register
 from lab.live.session import LiveSession
 from lab.record.session import Session
 from lab.record.store import Event, Store, StoreError, current_format
@@ -33,8 +33,13 @@ _RETRY_SECONDS = 1.0
 
 class Hall:
     def __init__(
-        self, store: Store, source: Callable[[], float] = time.monotonic, study: Path | None = None
+        self,
+        store: Store,
+        source: Callable[[], float] = time.monotonic,
+        study: Path | None = None,
+        read: Callable[[str], list[Event]] | None = None,
     ) -> None:
+        """`read` gives a session's events. On a connection of its own, no move waits for it."""
         self.store = store
         self.study = study
         self.lock = threading.RLock()
@@ -45,9 +50,10 @@ class Hall:
         self._source = source
         self._last_try = 0.0
         self._complaints: dict[str, str] = {}
-        self.entries = {event.data["entry"]: event.session for event in store.of_kind("created")}
-        self.platform_ids = self._platform_ids()
-        """For each id that an online session has admitted: that session and participant."""
+        self._read = read or store.events
+        self.register = Register()
+        for event in (event for kind in KINDS for event in store.of_kind(kind)):
+            self.register.note(event)
         for code in store.sessions_active_since(time.time() - _RESUME_SECONDS):
             self.session(code)
 
@@ -57,19 +63,24 @@ class Hall:
         """`about` gives `config`, `texts`, `slots`, `demo` and `simulated`."""
         secret = {"seed": seed or secrets.token_hex(32), "entry": secrets.token_urlsafe(9)}
         data = {**about, **secret, "design": design.to_config(), "format": current_format()}
+        created = Event(code, 0, time.time(), "created", data)
+        live = self._open(Session(created, self.study))
         with self.stored():
-            self._unsaved.append(created := Event(code, 0, time.time(), "created", data))
-            self.entries[secret["entry"]] = code
-            return self._open(Session(created, self.study))
+            self._unsaved.append(created)
+            return self.sessions.setdefault(code, live)
 
     def session(self, code: str) -> LiveSession:
-        """Raises KeyError for a session that the record does not hold."""
+        """Raises KeyError for a session that the record does not hold.
+
+        An old session is replayed first, so call this off the event loop and without the lock.
+        """
+        if live := self.sessions.get(code):
+            return live
+        if code not in list(self.register.entries.values()):
+            raise KeyError(code)
+        live = self._open(Session.replay(self._read(code), self.study))
         with self.lock:
-            if code not in self.sessions:
-                if code not in self.entries.values():
-                    raise KeyError(code)
-                self._open(Session.replay(self.store.events(code), self.study))
-            return self.sessions[code]
+            return self.sessions.setdefault(code, live)
 
     def prepare(self, design: Design) -> list[Future[Any]]:
         """Starts solving for the design's computers. Returns the jobs that play has to wait for."""
@@ -106,6 +117,8 @@ class Hall:
                 for live in self.sessions.values():
                     live.changed.update(live.heard)
             self.failure = None
+            for event in self._unsaved:
+                self.register.note(event)
             self._unsaved.clear()
 
     def tick(self) -> None:
@@ -142,17 +155,4 @@ class Hall:
             for treatment in state.design.treatments:
                 treatment.game.prepare()
             self.prepare(state.design)
-        self.sessions[state.code] = live
         return live
-
-    def _platform_ids(self) -> dict[str, tuple[str, str]]:
-        online = {
-            event.session
-            for event in self.store.of_kind("created")
-            if is_online(event.data["design"]["platform"]) and not event.data["demo"]
-        }
-        return {
-            event.data["label"].casefold(): (event.session, event.data["subject"])
-            for event in self.store.of_kind("arrived")
-            if event.session in online and event.data["label"]
-        }

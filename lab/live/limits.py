@@ -1,7 +1,8 @@
-"""What the server takes from one subject."""
+"""What the server takes from one subject, and how large a session can be."""
 
 LONGEST_MESSAGE = 1024
 MESSAGES_A_SECOND = 30
 LONGEST_BURST = 2 * MESSAGES_A_SECOND
 MOST_TABS = 4
 LARGEST_REQUEST = 1_000_000
+MOST_PLACES = 5000

@@ -9,6 +9,8 @@ from lab.live import match
 from lab.live.session import LiveSession
 from lab.record.subject import Stage, Subject
 
+READING_SECONDS = 180
+"""After the door closes, nobody is sent home for this long while another reads the consent."""
 _CHECKPOINT_SECONDS = 10
 """The wait is recorded this often, so a crash costs a subject at most this much paid time."""
 
@@ -39,7 +41,18 @@ def tick(live: LiveSession) -> None:
 def release(live: LiveSession, subject: Subject, cause: str) -> None:
     """The paid way out for someone who gets no game."""
     _record_wait(live, subject)
-    live.record("left", subject=subject.code, outcome=Outcome.NO_PARTNER, cause=cause)
+    outcome = Outcome.NO_PARTNER if subject.stage == Stage.LOBBY else Outcome.SENT_AWAY
+    live.record("left", subject=subject.code, outcome=outcome, cause=cause)
+
+
+def dismiss(live: LiveSession, subject: Subject, cause: str) -> None:
+    """Ends someone's part early, wherever they are. They keep what they have earned."""
+    if subject.outcome != Outcome.UNFINISHED or subject.stage == Stage.CONSENT:
+        return
+    if subject.group:
+        match.replace(live, subject, cause)
+    else:
+        release(live, subject, cause)
 
 
 def _regroup(live: LiveSession, waiting: Subject) -> None:
@@ -79,7 +92,7 @@ def _serve(live: LiveSession, treatment: Treatment, queue: list[Subject]) -> Non
         if playable:
             _form_group(live, treatment, queue[:playable])
         for subject in queue[playable:]:
-            if nobody_coming or subject in overdue:
+            if (nobody_coming and not _still_reading(live)) or subject in overdue:
                 release(live, subject, "cap" if subject in overdue else "left over")
 
 
@@ -93,11 +106,22 @@ def _others_expected(live: LiveSession, treatment: Treatment) -> bool:
         elif not subject.group and (subject.assigned is treatment or live.design.start_together):
             away = subject.stage == Stage.LOBBY and not live.present(subject)
             coming = away or subject.stage not in (Stage.LOBBY, Stage.ENDED)
+            coming &= not (state.closed and live.design.online and live.has_gone(subject))
         else:
             coming = False
         if coming:
             return True
     return False
+
+
+def _still_reading(live: LiveSession) -> bool:
+    """Whether someone may yet consent, and be a partner for the one who is left over.
+
+    The wait is limited, because labs open browsers at seats where nobody comes to sit.
+    """
+    readers = (s for s in live.state.subjects.values() if s.stage == Stage.CONSENT)
+    in_time = live.clock.now - live.closed_at < READING_SECONDS
+    return in_time and not all(map(live.has_gone, readers))
 
 
 def _form_group(live: LiveSession, treatment: Treatment, members: list[Subject]) -> None:

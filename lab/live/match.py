@@ -16,6 +16,8 @@ RETURN_GRACE = 30.0
 _READY_TURNS = 2
 """Between games, a subject has this many turns' time to ask for the next one."""
 _RETRY_SECONDS = 10.0
+_MOVES_AT_ONCE = 200
+"""The rest wait for the next tick, so that one table cannot hold up the server."""
 
 
 def move(live: LiveSession, subject: Subject, game_id: object, count: object, move: object) -> None:
@@ -87,8 +89,14 @@ def _overdue(live: LiveSession, subject: Subject, awaited: Game | Subject) -> bo
 
 def _attend(live: LiveSession, game: Game) -> None:
     """Makes every move that is due and that no person is going to make."""
-    while any(_move_for(live, game, seat) for seat in game.awaited):
-        pass
+    for _ in range(_MOVES_AT_ONCE):
+        if not (game.over or live.state.people_in(game)):
+            # Nobody's pay depends on it, and two computers might never finish.
+            live.since.pop(game, None)
+            live.record("abandoned", game=game.id)
+            return
+        if not any(_move_for(live, game, seat) for seat in game.awaited):
+            return
 
 
 def _move_for(live: LiveSession, game: Game, seat: int) -> bool:
@@ -110,8 +118,7 @@ def _move_for(live: LiveSession, game: Game, seat: int) -> bool:
 
 def _too_soon(live: LiveSession, game: Game) -> bool:
     """A pause lets people follow the dice that nobody at the table throws."""
-    watched = bool(live.state.people_in(game))
-    return watched and live.awaited_for(game) < live.design.computer_seconds
+    return live.awaited_for(game) < live.design.computer_seconds
 
 
 def _computer_move(live: LiveSession, game: Game, seat: int) -> bool:

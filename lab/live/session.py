@@ -9,10 +9,12 @@ from lab.live.computers import Computers
 from lab.record.event import Event
 from lab.record.game import Game
 from lab.record.session import Session
-from lab.record.subject import Subject
+from lab.record.subject import Stage, Subject
 
 SILENCE = 12.0
-"""Seconds without a word from a page, after which its subject counts as gone."""
+"""Seconds without a word from a page, after which its subject counts as away."""
+GONE = 30.0
+"""Seconds without an open page, after which nobody is kept waiting for its subject."""
 _LONGEST_TICK = 1.0
 
 
@@ -46,6 +48,9 @@ class LiveSession:
         """Subjects whose pages are out of date."""
         self.heard: dict[str, float] = {}
         """When each subject with an open page was last heard from."""
+        self.last_sign: dict[str, float] = {}
+        """By the clock, when any page of each subject was last open."""
+        self.closed_at = 0.0
         self.seen: set[str] = set()
         """Subjects who have opened a page since this server started."""
         self.since: dict[Any, float] = {}
@@ -70,6 +75,8 @@ class LiveSession:
         event = Event(self.state.code, self.state.length, time.time(), kind, data)
         self.state.apply(event)
         self._unsaved.append(event)
+        if kind == "closed":
+            self.closed_at = self.clock.now
         if "subject" in data:
             self.changed.add(data["subject"])
         elif "game" in data:
@@ -83,6 +90,12 @@ class LiveSession:
     def hear(self, subject: Subject) -> None:
         self.heard[subject.code] = self._source()
         self.seen.add(subject.code)
+        self.last_sign[subject.code] = self.clock.now
+
+    def has_gone(self, subject: Subject) -> bool:
+        """Whether none of their pages has been open for a while. An own app's give no sign."""
+        quiet = self.clock.now - self.last_sign.get(subject.code, 0.0)
+        return quiet > GONE and subject.stage != Stage.APPS
 
     def present(self, subject: Subject) -> bool:
         heard = self.heard.get(subject.code)

@@ -1,5 +1,6 @@
 """The order of a person's stages, through all their parts."""
 
+from lab.live import questions
 from lab.live.session import LiveSession
 from lab.record.subject import Stage, Subject
 
@@ -25,5 +26,6 @@ def _applies(live: LiveSession, subject: Subject, stage: Stage) -> bool:
         Stage.QUIZ: design.onboarding,
         Stage.PRACTICE: design.onboarding and subject.treatment.practice_games > 0,
         Stage.APPS: subject.part == 1 and bool(design.apps.before),
+        Stage.QUESTIONS: bool(questions.before_games(live, subject)),
     }
     return optional.get(stage, True)

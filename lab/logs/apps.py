@@ -26,7 +26,16 @@ def app_table(sessions: Sequence[Session], app: str) -> ExportTable:
     ]
     title = f"Rounds of the study's own app {app}, with the fields that it defines"
     columns = list(dict.fromkeys([*keys, *(name for row in rows for name in row)]))
-    return ExportTable.of(Codebook(f"{app}.csv", title, _KEYS), columns, rows)
+    closed = {name for session in sessions for name in session.closed_fields.get(app, ())}
+    own = [_column(name, rows, name in closed or name == "role") for name in columns[len(keys) :]]
+    return ExportTable.of(Codebook(f"{app}.csv", title, (*_KEYS, *own)), columns, rows)
+
+
+def _column(name: str, rows: Sequence[dict[str, Any]], is_closed: bool) -> Column:
+    """Typed text can identify someone, so a replication package leaves it out."""
+    numeric = all(isinstance(row.get(name), int | float | None) for row in rows)
+    meaning = "The app's own field."
+    return Column(name, "number" if numeric else "text", meaning, public=numeric or is_closed)
 
 
 def covariates(subject: Subject) -> dict[str, Any]:

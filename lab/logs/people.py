@@ -10,6 +10,9 @@ from lab.logs.tables import ExportTable, cluster_of
 from lab.record.session import Session
 from lab.record.subject import Stage, Subject
 
+RIGHT = "right_"
+"""Starts the column that says whether a survey question was answered rightly."""
+
 
 def participants(sessions: Sequence[Session]) -> ExportTable:
     questions = [SURVEY + q.name for session in sessions for q in session.design.survey]
@@ -51,8 +54,13 @@ def _person(session: Session, subject: Subject) -> dict[str, Any]:
         "games_played": len(results),
         "games_won": sum(line.reason == "won" for line in results),
         "timeouts": subject.timeouts,
-        "earnings": pay.total(subject.earnings(session.design)),
-        **{SURVEY + name: answer for name, answer in (subject.survey or {}).items()},
+        "earnings": session.design.written(pay.total(subject.earnings(session.design))),
+        **{SURVEY + name: answer for name, answer in subject.survey.items()},
+        **{
+            RIGHT + question.name: question.is_right(subject.survey[question.name])
+            for question in session.design.survey
+            if question.answer and question.name in subject.survey
+        },
     }
     return ours | {
         f"participant_{name}" if name in ours else name: value

@@ -32,6 +32,7 @@ class Session:
         self.texts: dict[str, dict[str, Any]] = created.data["texts"]
         """For each treatment's label, the words that its subjects saw."""
         self.seed: str = created.data["seed"]
+        self.first_seed = self.seed
         self.entry: str = created.data["entry"]
         """The secret part of the entry link."""
         self.slots: int = created.data["slots"]
@@ -39,6 +40,8 @@ class Session:
         self.simulated: bool = created.data["simulated"]
         self.in_points: bool = created.data.get("in_points", False)
         """Whether oTree counted the payoffs of the study's own apps in points."""
+        self.closed_fields: dict[str, list[str]] = created.data.get("closed_fields", {})
+        """For each own app, the fields that offer a list of choices."""
         self.subjects: dict[str, Subject] = {}
         self.groups: list[MatchingGroup] = []
         self.games: dict[str, Game] = {}
@@ -46,11 +49,15 @@ class Session:
         self.consents = 0
         self.paused = False
         self.closed = False
+        self.rehearsal = self.design.rehearsal
+        self.deleted = False
+        """Whether oTree's copy has gone, and with it the subjects' pages."""
         self.length = 1
         self._time = created.time
         self._shown: dict[str, dict[str, Any]] = self.texts
         self._replaying = False
-        self._stores_earnings = created.data.get("format", 1) > 1
+        self.format: int = created.data.get("format", 1)
+        """The record's format when the session was created."""
 
     @classmethod
     def replay(cls, events: Sequence[Event], study: Path | None = None) -> Self:
@@ -106,16 +113,19 @@ class Session:
         lines = {p.code: p.game_lines.get(p.games_before(game.part) + game.number) for p in people}
         return _stored({code: line for code, line in lines.items() if line})
 
-    def _on_arrived(self, subject: str, label: str, assignment: str, simulated: bool) -> None:
-        self.subjects[subject] = Subject(subject, label, assignment, simulated)
+    def _on_arrived(
+        self, subject: str, label: str, assignment: str, simulated: bool, study: str = ""
+    ) -> None:
+        self.subjects[subject] = Subject(subject, label, assignment, simulated, study)
 
-    def _on_returned(self, subject: str, assignment: str) -> None:
-        self.subjects[subject].assignment = assignment
+    def _on_returned(self, subject: str, assignment: str, study: str = "") -> None:
+        person = self.subjects[subject]
+        person.assignment, person.platform_study = assignment, study or person.platform_study
 
     def _on_consented(self, subject: str, treatment: str) -> None:
         person = self.subjects[subject]
         person.parts = (self.design.treatment(treatment),)
-        person.stage = Stage.QUIZ
+        person.stage, person.began = Stage.QUIZ, self._time
         self.consents += 1
 
     def _on_instructed(self, subject: str) -> None:
@@ -186,7 +196,7 @@ class Session:
             self.subjects[played.seats[seat] or ""].timeouts += 1
         if played.over and not played.problem:
             self.running.pop(game, None)
-            if not (played.practice or self._stores_earnings):
+            if self.format == 1 and not played.practice:
                 self._on_earned(game, self.worth_of(played))
 
     def _on_earned(self, game: str, lines: StoredLines) -> None:
@@ -221,10 +231,32 @@ class Session:
         person = self.subjects[subject]
         if person.game and person.game.practice:
             self.running.pop(person.game.id, None)
+        if outcome == Outcome.NO_PARTNER and person.stage != Stage.LOBBY:
+            # Format 1 had no other word for it.
+            outcome = Outcome.SENT_AWAY
         person.stage, person.outcome, person.game = Stage.ENDED, Outcome(outcome), None
+        person.cause, person.began = cause, person.began or self._time
 
-    def _on_surveyed(self, subject: str, answers: dict[str, str]) -> None:
-        self.subjects[subject].survey = answers
+    def _on_abandoned(self, game: str) -> None:
+        del self.running[game]
+
+    def _on_surveyed(
+        self, subject: str, answers: dict[str, str], rewards: dict[str, str] | None = None
+    ) -> None:
+        person = self.subjects[subject]
+        person.survey |= answers
+        for name, amount in (rewards or {}).items():
+            person.rewards.append(pay.Line("answer", Decimal(amount), name=name))
+
+    def _on_marked(self, rehearsal: bool) -> None:
+        self.rehearsal = rehearsal
+
+    def _on_deleted(self) -> None:
+        self.deleted = True
+
+    def _on_restored(self, seed: str) -> None:
+        """Somebody may have seen the dice that came after the backup."""
+        self.seed = seed
 
     def _on_paused(self, paused: bool) -> None:
         self.paused = paused

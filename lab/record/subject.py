@@ -15,6 +15,8 @@ class Stage(StrEnum):
     PRACTICE = "practice"
     APPS = "apps"
     """The study's own apps that come before the games."""
+    QUESTIONS = "questions"
+    """The survey's questions that come before a part's games."""
     LOBBY = "lobby"
     GAMES = "games"
     ENDED = "ended"
@@ -45,8 +47,14 @@ class Subject:
     assignment: str
     """The platform's id of this submission."""
     simulated: bool
+    platform_study: str = ""
+    """The platform's id of the study that sent them."""
     stage: Stage = Stage.CONSENT
     outcome: Outcome = Outcome.UNFINISHED
+    began: float = 0.0
+    """When they answered the consent page."""
+    cause: str = ""
+    """Why they left early."""
     parts: tuple[Treatment, ...] = ()
     """Their treatments in the order of play. Until they are matched, only the first is known."""
     part: int = 1
@@ -69,7 +77,9 @@ class Subject:
     """What the study's own apps have stored on oTree's participant."""
     excused: bool = False
     """Whether the experimenter has sent them past the apps that follow the games."""
-    survey: dict[str, str] | None = None
+    survey: dict[str, str] = field(default_factory=dict)
+    rewards: list[pay.Line] = field(default_factory=list)
+    """For right answers in the survey."""
     saw_earnings: bool = False
 
     @property
@@ -123,7 +133,7 @@ class Subject:
         if self.replaced:
             missed = range(len(lines) + 1, self.all_games + 1)
             lines += [pay.Line("replaced", pay.ZERO, game) for game in missed]
-        tasks = [result.line for result in self.apps.values()]
+        tasks = [*(result.line for result in self.apps.values()), *self.rewards]
         return pay.earnings(
             design, self.outcome, lines, self.paid_games, self.seconds_waited, tasks
         )

@@ -90,7 +90,7 @@ class SimulatedSubject:
         if self.page == "Quiz":
             return right_answers(self.session.texts[self.treatment.label]["quiz"]) | {"tries": "0"}
         survey = self.session.design.survey if self.page == "Survey" else ()
-        return {question.name: question.example for question in survey}
+        return {q.name: q.example for q in survey} | {"part-asked": str(self.part)}
 
     async def _visit(self, form: dict[str, str] | None) -> None:
         deadline, method = time.monotonic() + _PATIENCE, "GET" if form is None else "POST"

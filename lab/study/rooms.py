@@ -1,21 +1,38 @@
 """A study's rooms and their seat labels."""
 
+import re
 from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field, StringConstraints
+from pydantic import AfterValidator, ConfigDict, Field
 
 from design.configs import study_settings
 from design.fields import Settings, Whole, validated
 from solver.errors import InputError, unknown
 
-Label = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_]{1,40}$")]
+
+def _made_of(characters: str, described: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(characters, text, re.ASCII):
+            raise ValueError(f"Use 1 to 40 {described}")
+        return text
+
+    return AfterValidator(check)
+
+
+Name = Annotated[str, _made_of(r"\w{1,40}", "letters, digits and _")]
+Label = Annotated[
+    str, _made_of(r"\w[\w.-]{0,39}", "letters, digits, dots, - and _, without spaces")
+]
 
 
 class Room(Settings):
-    name: Label
-    seats: Whole = Field(default=24, ge=1, le=1000)
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    name: Name
+    seats: Whole = Field(default=24, ge=0, le=1000)
+    """With none, anyone who has the room's link can enter."""
     labels: tuple[Label, ...] = ()
     secure_links: bool = True
 
@@ -40,12 +57,6 @@ def otree_rooms(study: Path) -> list[dict[str, Any]]:
         labels = study / ".rooms" / f"{name}.txt"
         labels.parent.mkdir(exist_ok=True)
         labels.write_text("\n".join(room.seat_labels), encoding="utf-8")
-        rooms.append(
-            {
-                "name": name,
-                "display_name": name,
-                "participant_label_file": str(labels),
-                "use_secure_urls": room.secure_links,
-            }
-        )
+        seated = {"participant_label_file": str(labels), "use_secure_urls": room.secure_links}
+        rooms.append({"name": name, "display_name": name, **(seated if room.seat_labels else {})})
     return rooms

@@ -5,6 +5,7 @@ import gc
 import logging
 import os
 import socket
+import sqlite3
 import sys
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -13,14 +14,17 @@ from pathlib import Path
 
 import psutil
 
-from lab.record.store import Store
+from design.configs import own_names
+from lab.record.store import Store, postgres_url
 from lab.study.app_settings import apps_to_load
-from lab.study.folder import lock_study, make_study
+from lab.study.folder import OTREE_FILE, lock_study, make_study
+from lab.study.rooms import otree_rooms
 from lab.study.session_configs import study_designs
 from lab.texts import check_texts
 from solver.errors import InputError
 
 _OPEN_FILES = 8192
+_OBJECTS_BETWEEN_COLLECTIONS = 2000
 
 
 def serve(study: Path, host: str, port: int, announce: Callable[[int], None]) -> None:
@@ -28,7 +32,8 @@ def serve(study: Path, host: str, port: int, announce: Callable[[int], None]) ->
     study = study.resolve()
     make_study(study)
     with lock_study(study), closing(_listen(host, port)) as listener:
-        _start_otree(study, _check(study))
+        apps = _check(study)
+        _start_otree(study, apps)
         from lab.web.runtime import hall
 
         with closing(hall()):
@@ -67,6 +72,11 @@ def _check(study: Path) -> list[str]:
     designs = study_designs(study)
     for name, problem in designs.left_out.items():
         print(f"The session config {name!r} is left out. {problem}", file=sys.stderr)
+    for name, (_, design) in designs.usable.items():
+        for sentence in design.idle_settings(own_names(name, study)):
+            print(f"In the session config {name!r}: {sentence}", file=sys.stderr)
+    otree_rooms(study)
+    _check_otree_file(study / OTREE_FILE)
     check_texts((design for _, design in designs.usable.values()), study)
     with closing(Store.of_study(study, writer=True)) as store:
         stored = [
@@ -80,11 +90,24 @@ def _check(study: Path) -> list[str]:
     return loaded
 
 
+def _check_otree_file(path: Path) -> None:
+    if path.exists() and not postgres_url():
+        try:
+            with closing(sqlite3.connect(path)) as connection:
+                (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
+        except sqlite3.Error as error:
+            verdict = str(error)
+        if verdict != "ok":
+            raise InputError(f"{path} is damaged ({verdict}). Put a backup back with jrg restore.")
+
+
 def _start_otree(study: Path, apps: list[str]) -> None:
     os.chdir(study)
     os.environ["OTREE_PRODUCTION"] = "1"
     for name in ("OTREE_IN_MEMORY", "OTREE_EPHEMERAL", "OTREE_SKIP_CSRF"):
         os.environ.pop(name, None)
+    if not os.environ.get("DATABASE_URL"):
+        os.environ.pop("DATABASE_URL", None)
     # oTree would put the folder first, where a researcher's analysis.py would hide a package.
     sys.path.append(str(Path.cwd()))
     sys.modules["settings"] = import_module("lab.otree_settings")
@@ -112,5 +135,6 @@ def _run(listener: socket.socket, announce: Callable[[], None]) -> None:
     config.load()
     # Collections stall every table, and would otherwise go over all that is loaded by now.
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     announce()
     uvicorn.Server(config).run(sockets=[listener])

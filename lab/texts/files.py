@@ -1,5 +1,6 @@
 """The default text files, and a study's versions of them in its `texts` folder."""
 
+from copy import deepcopy
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -35,7 +36,11 @@ def default_files() -> dict[str, Path]:
 def text_file(name: str, study: Path | None, default: Path | None = None) -> dict[str, Any]:
     """The default file with the study's version laid over it, entry by entry."""
     default = default or default_files().get(name)
-    texts = read_toml(default) if default and default.exists() else {}
+    texts = (
+        deepcopy(_default_texts(default, default.stat().st_mtime_ns))
+        if default and default.exists()
+        else {}
+    )
     own = study / TEXTS_FOLDER / f"{name}.toml" if study else None
     if own is None or not own.exists():
         return texts
@@ -52,6 +57,11 @@ def text_file(name: str, study: Path | None, default: Path | None = None) -> dic
                 defaults.get(key), entry, section, f"{section}.{key} in {own}"
             )
     return texts
+
+
+@cache
+def _default_texts(file: Path, _changed: int) -> dict[str, Any]:
+    return read_toml(file)
 
 
 def _laid_over(default: Any, entry: Any, section: str, where: str) -> Any:

@@ -17,6 +17,9 @@ from lab.texts.files import text_file
 from solver.errors import InputError, unknown
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
+# As in "Teilnehmer*innen". Two of them would turn the words between into italics.
+_GENDER_STAR = re.compile(r"(?<=[^\W\d_])\*(?=[a-zäöü])")
+_RIGHT_TO_LEFT = ("ar", "ckb", "dv", "fa", "he", "iw", "ps", "sd", "ug", "ur", "yi")
 # Raw HTML in a text is shown as text.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 
@@ -25,11 +28,13 @@ def resolve(design: Design, treatment: Treatment, study: Path | None) -> dict[st
     """One treatment's texts, by section. Placeholders that only a page can fill are left in."""
     texts, defaults = _layers(treatment, study), _layers(treatment, None)
     facts = _facts(design, treatment, texts)
-    resolved: dict[str, Any] = {}
+    shared = _shared_facts(design, study) if design.treatments[1:] else facts
+    resolved: dict[str, Any] = {"questions": _survey(design, facts, texts)}
     for section, entries in texts.items():
         if section not in ("instructions", "quiz", "computer"):
+            known = shared if section in ("consent", "entry") else facts
             resolved[section] = {
-                key: _filled(text, facts, f"{section}.{key}", defaults[section][key])
+                key: _filled(text, known, f"{section}.{key}", defaults[section][key])
                 for key, text in entries.items()
             }
     resolved["instructions"] = "\n\n".join(
@@ -55,6 +60,9 @@ def check_texts(designs: Iterable[Design], study: Path) -> None:
     arms = [(design, treatment) for design in designs for treatment in design.treatments]
     labels = sorted({treatment.label for _, treatment in arms})
     for design, treatment in arms:
+        for label in (label for question in design.survey for label in question.treatments):
+            if label not in labels:
+                raise unknown("treatment in a survey question:", label, labels)
         resolve(design, treatment, study)
         texts = _layers(treatment, study)
         for entry in (*texts["instructions"].values(), *texts["quiz"].values()):
@@ -70,14 +78,43 @@ def fill(text: str, values: Mapping[str, Any]) -> str:
 
 @lru_cache(maxsize=256)
 def to_html(markdown: str) -> str:
-    return str(_MARKDOWN.render(markdown))
+    return str(_MARKDOWN.render(_GENDER_STAR.sub(r"\\*", markdown)))
 
 
-def money(amount: Decimal, currency: str, words: Mapping[str, str]) -> str:
-    """At least two decimals, and more for a rate. `words` is the section [common]."""
+def money(amount: Decimal, design: Design, words: Mapping[str, str]) -> str:
+    """In the design's decimals, and more for a rate. `words` is the section [common]."""
     whole, _, part = f"{abs(amount):f}".partition(".")
-    number = whole + words["decimal_mark"] + part.rstrip("0").ljust(2, "0")
-    return "−" * (amount < 0) + fill(words["money"], {"currency": currency, "amount": number})
+    part = part.rstrip("0").ljust(design.decimals, "0")
+    number = whole + (words["decimal_mark"] + part if part else "")
+    return "−" * (amount < 0) + fill(
+        words["money"], {"currency": design.currency, "amount": number}
+    )
+
+
+def direction(language: str) -> str:
+    return "rtl" if re.split("[-_]", language.lower())[0] in _RIGHT_TO_LEFT else "ltr"
+
+
+def _shared_facts(design: Design, study: Path | None) -> dict[str, Any]:
+    """What holds before a person has a treatment. A fact that differs lists all its values."""
+    values: dict[str, dict[str, None]] = {}
+    for treatment in design.treatments:
+        texts = _layers(treatment, study)
+        for name, value in _facts(design, treatment, texts).items():
+            values.setdefault(name, {})[str(value)] = None
+    return {name: texts["common"]["either"].join(each) for name, each in values.items()}
+
+
+def _survey(design: Design, facts: Mapping[str, Any], texts: Mapping[str, Any]) -> dict[str, Any]:
+    """Each question's words. A brace that names no fact stays as it was typed."""
+    return {
+        question.name: {
+            "text": fill(question.text, facts),
+            "choices": [fill(choice, facts) for choice in question.choices],
+            "reward": money(question.reward, design, texts["common"]) if question.reward else "",
+        }
+        for question in design.survey
+    }
 
 
 def _layers(treatment: Treatment, study: Path | None) -> dict[str, Any]:
@@ -106,7 +143,7 @@ def _facts(design: Design, treatment: Treatment, texts: Mapping[str, Any]) -> di
     one_table = treatment.group_size == treatment.people_per_game
     facts = {
         **game.facts(),
-        **{name: money(value, design.currency, texts["common"]) for name, value in amounts.items()},
+        **{name: money(value, design, texts["common"]) for name, value in amounts.items()},
         "currency": design.currency,
         "platform": design.platform,
         "treatment": treatment.label,

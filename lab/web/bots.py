@@ -52,7 +52,8 @@ def play_on(player: Any) -> None:
 def _is_playing(subject: Subject, practising: bool) -> bool:
     if practising:
         return subject.stage == Stage.PRACTICE
-    return subject.stage == Stage.LOBBY or (bool(subject.group) and subject.stage != Stage.ENDED)
+    waiting = subject.stage in (Stage.QUESTIONS, Stage.LOBBY)
+    return waiting or (bool(subject.group) and subject.stage != Stage.ENDED)
 
 
 def _act(live: LiveSession, subject: Subject, chance: Random) -> None:
@@ -61,6 +62,8 @@ def _act(live: LiveSession, subject: Subject, chance: Random) -> None:
     if subject.stage == Stage.QUIZ:
         answers = right_answers(live.state.texts_for(subject)["quiz"])
         admission.answer_quiz(live, subject, answers | {"tries": "0"})
+    elif subject.stage == Stage.QUESTIONS:
+        admission.answer_survey(live, subject, {q.name: q.example for q in live.design.survey})
     elif subject.between_games:
         match.ready(live, subject, subject.games_begun)
     elif game and (seat := game.seats.index(subject.code)) in game.awaited:

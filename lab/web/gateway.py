@@ -3,14 +3,16 @@
 import asyncio
 import logging
 
+from starlette.concurrency import run_in_threadpool
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from lab.live.limits import LARGEST_REQUEST
 from lab.record.store import StoreError
-from lab.web import notices
+from lab.web import deleted, notices
 from lab.web.app_clock import attend_to_apps
 from lab.web.boards import BOARDS_PATH, board_files
+from lab.web.pulse import PULSE_PATH, pulse
 from lab.web.runtime import hall
 from lab.web.sockets import switchboard
 
@@ -26,9 +28,12 @@ class Gateway:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http" and scope["path"].startswith(BOARDS_PATH):
             await board_files()(scope, receive, send)
+        elif scope["type"] == "http" and scope["path"].startswith(PULSE_PATH):
+            await pulse(scope["path"])(scope, receive, send)
         elif scope["type"] == "http":
             await self._request(scope, receive, send)
         elif scope["type"] == "lifespan":
+            deleted.note_earlier_deletions()
             jobs = (switchboard().keep_time(), attend_to_apps(scope["app"]))
             clocks = [asyncio.create_task(job) for job in jobs]
             try:
@@ -72,6 +77,10 @@ class Gateway:
 
         try:
             await self.app(scope, receive, hold)
+            if _is_bare_404(reply[0]):
+                reply.clear()
+                page = await run_in_threadpool(deleted.last_page, scope["path"])
+                await page(scope, receive, hold)
         except Exception as error:
             if not isinstance(error, StoreError):
                 logger.exception("A subject's page failed.")
@@ -79,3 +88,8 @@ class Gateway:
         else:
             for message in reply:
                 await send(message)
+
+
+def _is_bare_404(start: Message) -> bool:
+    """Ours are whole pages, which no browser may store."""
+    return bool(start["status"] == 404 and b"cache-control" not in dict(start["headers"]))

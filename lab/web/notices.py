@@ -8,7 +8,7 @@ from typing import Any
 
 from starlette.responses import Response
 
-from lab.texts import text_file
+from lab.texts import direction, text_file
 from lab.web.escaping import escaped
 from lab.web.otree_internals import render
 from solver.errors import InputError
@@ -16,14 +16,19 @@ from solver.errors import InputError
 
 def notice(name: str, status: int = 200, texts: Mapping[str, Any] | None = None) -> Response:
     """The page of the texts `name` and `name_title` in [entry]."""
-    words = escaped(texts or _study_texts())
-    context = {"title": words["entry"][f"{name}_title"], "text": words["entry"][name]}
-    return _page("lab/Notice.html", status, t=words, retry=status == 503, **context)
+    words = escaped((texts or _study_texts())["entry"])
+    context = {"title": words[f"{name}_title"], "text": words[name], "retry": status == 503}
+    return page("lab/Notice.html", status, texts, **context)
+
+
+def welcome(texts: Mapping[str, Any]) -> Response:
+    """Chat and mail programs fetch a link before anyone clicks it, so a place takes a click."""
+    return page("lab/Welcome.html", 200, texts, title=escaped(texts["entry"]["welcome"]))
 
 
 def full() -> Response:
     # oTree's bots recognise a full session by this status.
-    return notice("full", 404)
+    return notice("full_offline", 404)
 
 
 def bad_seat() -> Response:
@@ -35,16 +40,31 @@ def try_again() -> Response:
 
 
 def room(wait_socket: str | None, context: Mapping[str, Any]) -> Response:
-    words = escaped(_study_texts())
-    title = words["entry"]["wait_title" if wait_socket else "welcome"]
-    return _page("lab/Room.html", 200, t=words, title=title, socket=escaped(wait_socket or ""))
+    title = escaped(_study_texts()["entry"]["wait_title" if wait_socket else "welcome"])
+    seated = context.get("has_participant_label_file", True)
+    return page(
+        "lab/Room.html", 200, None, title=title, socket=escaped(wait_socket or ""), seated=seated
+    )
 
 
-def _page(template: str, status: int, **context: Any) -> Response:
-    response: Response = render(template, {"page_name": "Notice", **context})
+def page(template: str, status: int, texts: Mapping[str, Any] | None, **context: Any) -> Response:
+    """`context` must be escaped. Without a session's `texts`, the study's are used."""
+    name = Path(template).stem
+    response: Response = render(template, frame(texts or _study_texts(), name) | context)
     response.status_code = status
     response.headers["Cache-Control"] = "no-store"
     return response
+
+
+def frame(texts: Mapping[str, Any], name: str, pulse: str = "") -> dict[str, Any]:
+    """What lab/Page.html needs. `pulse` is the address at which a page says that it is open."""
+    words = {section: entries for section, entries in texts.items() if section != "quiz"}
+    return {
+        "t": escaped(words),
+        "direction": direction(texts["common"]["language"]),
+        "page_name": name,
+        "pulse": pulse,
+    }
 
 
 @cache

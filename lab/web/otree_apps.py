@@ -159,6 +159,12 @@ def rounds_of(participant: Any, app: str) -> dict[int, dict[str, Any]]:
     }
 
 
+def closed_fields(app: str) -> list[str]:
+    """The app's text fields whose answers are chosen from a list, and so identify nobody."""
+    columns = otree.common.get_models_module(app).Player.__table__.columns
+    return [c.name for c in columns if getattr(c, "form_props", {}).get("choices")]
+
+
 def participant_fields(participant: Any) -> Mapping[str, Any]:
     return dict(participant._vars)
 

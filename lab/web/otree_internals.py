@@ -1,17 +1,14 @@
-"""Everything that reaches past oTree's public API, for the pinned version.
+"""What the pages need from inside oTree, for the pinned version.
+
+Only the modules named otree_* reach past its public API.
 
 tests/lab/test_otree_internals.py fails when an upgrade changes what this relies on.
 """
 
-import asyncio
 import secrets
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from decimal import Decimal
-from functools import partialmethod
-from html import escape
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import otree.common
@@ -27,12 +24,8 @@ from otree.common2 import static_files_app
 from otree.database import db
 from otree.models import Participant, Session
 from otree.templating import loader
-from otree.views.admin import SessionPayments
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
 from starlette.responses import RedirectResponse, Response
-
-from analysis.logs.spreadsheet import as_text
 
 _LAB = Path(__file__).parent.parent
 
@@ -67,7 +60,12 @@ class GuardedPage(Page):
         return response
 
     def post(self) -> Response:
-        form = {name: value for name, value in self._form_data.items() if isinstance(value, str)}
+        form = {
+            # Half of a character pair can be posted, but never written to a file.
+            name: value.encode("utf-8", "replace").decode()
+            for name, value in self._form_data.items()
+            if isinstance(value, str)
+        }
         response: Response | None = self.intercept(self.player)
         if response is None and self._is_displayed() and not self.submit(self.player, form):
             response = RedirectResponse(self.participant._url_i_should_be_on(), 302)
@@ -84,13 +82,6 @@ def install(routes: Iterable[Any], wrap: Callable[[Any], Any]) -> None:
     # A participant's code is their password.
     otree.common.rng = secrets.SystemRandom()
     _share_the_connection_safely()
-    _close_admin_sockets()
-    _export_beside_play()
-    _keep_labels_text()
-    _hide_otrees_pay_settings()
-    _refuse_sessions_plainly()
-    # "Advance slowest" would fill free places with nobody, and hand in blank surveys.
-    Session.advance_selected_participants = lambda self, participants: None
 
 
 def _share_the_connection_safely() -> None:
@@ -102,144 +93,13 @@ def _share_the_connection_safely() -> None:
         if not IN_MEMORY:
             # With a write-ahead log, a backup never holds up a page.
             otree.database.sqlite_disk_conn.execute("PRAGMA journal_mode=WAL")
+            # Without this, macOS leaves a commit in the drive's own memory.
+            otree.database.sqlite_disk_conn.execute("PRAGMA fullfsync=ON")
         return
     # oTree's kind of pool never reconnects after PostgreSQL has gone away.
     engine.pool = sqlalchemy.pool.QueuePool(
         engine.pool._creator, pool_size=2, max_overflow=-1, pre_ping=True, dialect=engine.dialect
     )
-
-
-def _close_admin_sockets() -> None:
-    """oTree accepts a stranger's admin socket before closing it, and reads what came between."""
-    consumer = consumers._OTreeAsyncJsonWebsocketConsumer
-    dispatch = consumer.dispatch
-
-    async def guarded(self: Any) -> None:
-        if self._requires_login and not is_admin(HTTPConnection(self.scope)):
-            await self.send({"type": "websocket.close", "code": 1008})
-        else:
-            await dispatch(self)
-
-    consumer.dispatch = guarded
-
-
-def _export_beside_play() -> None:
-    """The Data page builds its files on the event loop, where they would hold up every game."""
-    export = consumers.WSExportData.post_receive_json
-
-    async def in_thread(self: Any, content: Any) -> None:
-        replies: asyncio.Queue[Any] = asyncio.Queue()
-        job = export(SimpleNamespace(send_json=replies.put), content)
-        try:
-            await run_in_threadpool(asyncio.run, job)
-        finally:
-            while not replies.empty():
-                await self.send_json(replies.get_nowait())
-
-    consumers.WSExportData.post_receive_json = in_thread
-
-
-def _keep_labels_text() -> None:
-    monitor_rows, csv_cell = otree.export.get_rows_for_monitor, otree.export.sanitize_for_csv
-
-    def escaped_rows(participants: Iterable[Any]) -> list[dict[str, Any]]:
-        return [row | {"label": escape(row["label"] or "")} for row in monitor_rows(participants)]
-
-    def text_cell(value: Any) -> Any:
-        cell = csv_cell(value)
-        return as_text(cell) if isinstance(cell, str) else cell
-
-    otree.export.get_rows_for_monitor = escaped_rows
-    otree.export.sanitize_for_csv = text_cell
-
-
-def _hide_otrees_pay_settings() -> None:
-    otree.session.SessionConfig.builtin_editable_fields = lambda self: []
-    editable = otree.session.SessionConfig.custom_editable_fields
-    otree.session.SessionConfig.custom_editable_fields = lambda self: [
-        name for name in editable(self) if name != "real_world_currency_per_point"
-    ]
-
-
-def _refuse_sessions_plainly() -> None:
-    """The admin's forms would follow the message about a bad setting with its traceback."""
-
-    async def send(self: Any, event: Mapping[str, Any], reply: Any) -> None:
-        if SessionRefused.__name__ in event.get("traceback", ""):
-            # The page shows the message only if this is not empty.
-            event = {**event, "traceback": " "}
-        await reply(self, event)
-
-    for form in (consumers.WSCreateSession, consumers.WSCreateDemoSession):
-        form.send_response_to_browser = partialmethod(send, reply=form.send_response_to_browser)
-
-
-def show_payments(
-    update: Callable[[Any], tuple[Mapping[str, Decimal], Callable[[Decimal], str]]],
-) -> None:
-    """`update` gives what each of a session's participants earned, and how to write an amount."""
-
-    def vars_for_template(view: Any) -> dict[str, Any]:
-        earned, written = update(view.session)
-        people = view.session.get_participants()
-        total = sum(earned.values(), Decimal())
-        came = sum(person.visited for person in people)
-        rows = [
-            SimpleNamespace(
-                code=person.code,
-                label=escape(person.label or ""),
-                status=person.status,
-                current_page_=person.current_page_,
-                payoff_in_real_world_currency=lambda p=person: written(
-                    earned.get(p.code, Decimal())
-                ),
-                payoff_plus_participation_fee=lambda p=person: written(
-                    earned.get(p.code, Decimal())
-                ),
-            )
-            for person in people
-        ]
-        return {
-            "participants": rows,
-            "total_payments": written(total),
-            "mean_payment": written(total / (came or 1)),
-            "participation_fee": "included in each payoff",
-        }
-
-    SessionPayments.vars_for_template = vars_for_template
-
-
-def replace_subject_pages(
-    full: Callable[[], Response],
-    room: Callable[[str | None, Mapping[str, Any]], Response],
-    bad_seat: Callable[[], Response],
-) -> None:
-    """oTree's own pages for subjects. `room` gets the socket to wait on, if it is the wait page."""
-
-    def room_page(template: str, context: Mapping[str, Any]) -> Response:
-        if template == "otree/RoomWelcomePage.html":
-            return room(None, context)
-        if template == "otree/WaitPageGeneric.html":
-            return room(context["view"].socket_url(), context)
-        response: Response = render(template, context)
-        return response
-
-    otree.views.participant.no_participants_left_http_response = full
-    otree.views.participant.render = room_page
-    otree.views.participant.HTMLResponse = lambda *_, **__: bad_seat()
-
-
-def redirect_session_wide_link(path_for: Callable[[str], str | None]) -> None:
-    """`path_for` gets the session's code, and may name a path that takes the visitor instead."""
-    view = otree.views.participant.SessionWideLink
-    join = view.get
-
-    def get(self: Any, request: Any) -> Any:
-        session = db.get_or_404(Session, _anonymous_code=request.path_params["anonymous_code"])
-        path = path_for(session.code)
-        return RedirectResponse(f"{path}?{request.url.query}", 302) if path else join(self, request)
-
-    view.get = get
 
 
 def is_admin(connection: HTTPConnection) -> bool:
@@ -267,7 +127,8 @@ def start_url(participant_code: str) -> str:
 def room_seats(name: str) -> list[str] | None:
     from otree.room import ROOM_DICT
 
-    return list(ROOM_DICT[name].get_participant_labels()) if name in ROOM_DICT else None
+    room = ROOM_DICT.get(name)
+    return room and list(room.get_participant_labels() if room.has_participant_labels else [])
 
 
 def take_slot(session_code: str, label: str) -> str | None:
@@ -285,8 +146,9 @@ def free_slot(participant: Any) -> None:
     participant.visited, participant.label, participant._index_in_pages = False, None, 0
 
 
-def session_exists(code: str) -> bool:
-    return bool(Session.objects_exists(code=code))
+def session_codes() -> set[str]:
+    with otree.database.session_scope():
+        return {code for (code,) in db.query(Session.code)}
 
 
 def set_group(player: Any, number: int, place: int) -> None:

@@ -3,25 +3,25 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
+from urllib.parse import urlencode
 
 from starlette.responses import RedirectResponse, Response
 
-from lab import platforms
+from lab.live import admission, entrance
 from lab.live.session import LiveSession
 from lab.record.subject import Stage, Subject
 from lab.texts import to_html
 from lab.web import entry, notices, own_apps
 from lab.web import otree_internals as otree
-from lab.web.escaping import escaped
+from lab.web.pulse import pulse_path
 from lab.web.runtime import hall
 
 
 @contextmanager
 def visiting(player: Any) -> Iterator[tuple[LiveSession, Subject]]:
     """The player's session and self. What the block records is stored when it ends."""
-    session, participant = player.session.code, player.participant.code
+    live, participant = hall().session(player.session.code), player.participant.code
     with hall().stored():
-        live = hall().session(session)
         yield live, live.state.subjects[participant]
 
 
@@ -57,10 +57,10 @@ class SubjectPage(otree.GuardedPage):
     def vars_for_template(cls, player: Any) -> dict[str, Any]:
         with visiting(player) as (live, subject):
             page, texts = cls.shown_as(live, subject), live.state.texts_for(subject)
-            words = {name: section for name, section in texts.items() if name != "quiz"}
-            shared = {"t": escaped(words), "instructions": to_html(texts["instructions"])}
-            naming = {"page_name": page.__name__, "template_name": page.template_name}
-            return shared | naming | page.show(live, subject)
+            live.last_sign[subject.code] = live.clock.now
+            shared = notices.frame(texts, page.__name__, pulse_path(live, subject))
+            shared["instructions"] = to_html(texts["instructions"])
+            return shared | {"template_name": page.template_name} | page.show(live, subject)
 
     @classmethod
     def submit(cls, player: Any, form: Mapping[str, str]) -> bool:
@@ -76,23 +76,19 @@ class SubjectPage(otree.GuardedPage):
         code, label = participant.code, participant.label or ""
         live = hall().session(player.session.code)
         with hall().stored():
-            if code in live.state.subjects:
-                return None
-            if elsewhere := _belongs_elsewhere(live, label):
+            if subject := live.state.subjects.get(code):
+                elsewhere = entrance.takes_part_elsewhere(hall(), live, subject)
+                return (
+                    notices.notice("again", 200, live.state.texts_for(None)) if elsewhere else None
+                )
+            if live.design.online and label and entry.needs_checking(live, label):
                 otree.free_slot(participant)
-                return RedirectResponse(elsewhere, 302)
+                query = urlencode({"participant_label": label})
+                return RedirectResponse(f"/enter/{live.state.entry}?{query}", 302)
             if live.state.closed:
                 # The place stays theirs, in case the door opens again.
-                return notices.notice("full", 200, live.state.texts_for(None))
-            entry.admit(live, code, label, "", otree.is_bot(participant))
+                return notices.notice(entrance.no_place(live).text, 200, live.state.texts_for(None))
+            admission.arrive(
+                live, code, label, "", otree.is_bot(participant) or live.state.simulated
+            )
         return None
-
-
-def _belongs_elsewhere(live: LiveSession, label: str) -> str | None:
-    """Where to send someone whose platform id is not valid, or has a place already."""
-    if not (live.design.online and label):
-        return None
-    if not platforms.is_id(label):
-        return f"/enter/{live.state.entry}"
-    earlier = entry.earlier_participation(live, label)
-    return otree.start_url(earlier[1]) if earlier else None

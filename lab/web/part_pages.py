@@ -5,7 +5,7 @@ from typing import Any
 
 from starlette.responses import Response
 
-from lab.live import admission, stages
+from lab.live import admission, lobby, stages
 from lab.live.session import LiveSession
 from lab.record.subject import Stage, Subject
 from lab.texts import fill
@@ -13,6 +13,7 @@ from lab.web import entry
 from lab.web.boards import board_addresses
 from lab.web.escaping import escaped, json_attribute
 from lab.web.pages import SubjectPage, visiting
+from lab.web.survey_page import Survey
 
 
 class Instructions(SubjectPage):
@@ -71,6 +72,8 @@ class LivePage(SubjectPage):
             "socket": f"/jrg/play/{live.state.code}/{subject.code}",
             "board": script,
             "stages": cls.stages,
+            "clock": subject.treatment.turn_seconds > 0,
+            "may_give_up": _may_give_up(live, subject),
             "part": subject.part,
             "part_title": part,
             "invite": entry.entry_path(live) if live.design.platform == "friends" else None,
@@ -78,6 +81,11 @@ class LivePage(SubjectPage):
         }
         title = texts["game"]["practice_title" if Stage.PRACTICE in cls.stages else "title"]
         return {"setup": json_attribute(setup), "style": style, "title": escaped(part + title)}
+
+    @classmethod
+    def take(cls, live: LiveSession, subject: Subject, form: Mapping[str, str]) -> None:
+        if form.get("give_up") and _may_give_up(live, subject):
+            lobby.release(live, subject, "blocked connection")
 
 
 class Practice(LivePage):
@@ -101,8 +109,9 @@ class GamePage(Play):
 
     @classmethod
     def shown_as(cls, live: LiveSession, subject: Subject) -> type[SubjectPage]:
-        pages = (Instructions, Quiz, Practice)
-        return next((page for page in pages if page.is_due(live, subject)), Play)
+        pages = (Instructions, Quiz, Practice, Survey)
+        playing = subject.stage in Play.stages
+        return next((page for page in pages if not playing and page.is_due(live, subject)), Play)
 
     @classmethod
     def intercept(cls, player: Any) -> Response | None:
@@ -117,6 +126,12 @@ def playing_app(live: LiveSession, subject: Subject) -> str:
     """The app in which a person plays: their first game's own, if the session has it."""
     own, present = subject.parts[0].game.app, live.design.apps.games
     return own if own in present else present[0]
+
+
+def _may_give_up(live: LiveSession, subject: Subject) -> bool:
+    """Only someone whose socket has never opened, and who so cannot have been matched."""
+    waiting = subject.stage in (Stage.PRACTICE, Stage.LOBBY) and subject.group is None
+    return waiting and subject.code not in live.seen
 
 
 def _part_title(live: LiveSession, subject: Subject) -> str:

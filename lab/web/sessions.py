@@ -1,7 +1,7 @@
 """Keeping oTree's sessions, groups and payoffs in step with the record."""
 
+import logging
 import os
-from collections.abc import Callable
 from decimal import Decimal
 from html import escape
 from pathlib import Path
@@ -17,6 +17,7 @@ from lab.texts import resolve
 from lab.web import otree_apps, own_apps
 from lab.web import otree_internals as otree
 from lab.web.entry import entry_path
+from lab.web.otree_admin import Payments
 from lab.web.part_pages import playing_app
 from lab.web.runtime import hall
 from solver.errors import InputError, JrgError
@@ -38,6 +39,8 @@ def open_session(session: Any) -> None:
             job.result()
     except JrgError as error:
         raise otree.SessionRefused(str(error)) from None
+    for sentence in design.idle_settings():
+        logging.getLogger("jrg").warning("Session %s: %s", session.code, sentence)
     name, seed = session.config["name"], os.environ.get(SIMULATION_SEED)
     about = {
         "config": name,
@@ -45,6 +48,7 @@ def open_session(session: Any) -> None:
         "slots": session.num_participants,
         "demo": bool(session.is_demo),
         "simulated": seed is not None,
+        "closed_fields": {app: otree_apps.closed_fields(app) for app in design.apps.own},
         "in_points": otree_apps.in_points(),
     }
     hall().create(session.code, design, about, seed and f"{seed}/{name}")
@@ -75,14 +79,17 @@ def settle(participant: Any, live: LiveSession, subject: Subject) -> None:
         copy.payoff = Decimal(copy.payoff) + shortfall
 
 
-def update_payments(session: Any) -> tuple[dict[str, Decimal], Callable[[Decimal], str]]:
-    """What each participant has earned, and how to write an amount."""
+def update_payments(session: Any) -> Payments:
     live, earned = hall().session(session.code), {}
     for participant in session.get_participants():
         if subject := live.state.subjects.get(participant.code):
             settle(participant, live, subject)
-            earned[subject.code] = pay.total(subject.earnings(live.design))
-    return earned, lambda amount: escape(f"{live.design.currency}{amount:.2f}")
+            lines = subject.earnings(live.design)
+            earned[subject.code] = (pay.fee_in(lines), pay.total(lines))
+    design = live.design
+    return Payments(
+        earned, design.show_up_fee, lambda a: escape(design.currency + design.written(a))
+    )
 
 
 def monitor_variables(session: Any) -> dict[str, Any]:
@@ -99,8 +106,12 @@ def _design(session: Any) -> Design:
     design = Design.from_config(session.config, Path.cwd())
     check_otree_pay(session.config, design)
     if session.is_mturk:
-        raise InputError('For MTurk, create an ordinary session with platform = "mturk".')
-    if design.online and not session.is_demo and SIMULATION_SEED not in os.environ:
+        raise InputError("Create an ordinary session, and set its platform.")
+    if (
+        design.online
+        and not (session.is_demo or design.rehearsal)
+        and SIMULATION_SEED not in os.environ
+    ):
         _check_codes(design)
     least = max(map(design.smallest_group, design.first_treatments))
     if session.num_participants < least:

@@ -37,3 +37,18 @@ def test_waiting_is_paid_by_the_second_up_to_the_cap(seconds, amount):
 def test_those_who_stop_early_are_paid_in_the_lab_but_not_online(outcome):
     assert pay.total(pay.earnings(design(), outcome)) == 5
     assert pay.earnings(design(platform="prolific"), outcome) == ()
+
+
+@pytest.mark.parametrize(
+    ("round_to", "shown"),
+    [
+        ("1", ["1000", "2", "0", "1"]),
+        ("10", ["1000", "2", "0", "1", "7"]),
+        ("0.05", ["1000.00", "1.34", "0.50", "0.50", "0.01"]),
+    ],
+)
+def test_a_total_is_rounded_up_once_and_its_lines_add_up(round_to, shown):
+    yen = design(show_up_fee=1000, waiting_pay=20, round_to=round_to)
+    ties = [pay.Line("tied", Decimal("0.50"), game) for game in (1, 2)]
+    lines = pay.earnings(yen, Outcome.COMPLETED, ties, frozenset({1, 2}), seconds_waited=4)
+    assert [yen.written(line.amount) for line in lines] == shown

@@ -75,3 +75,14 @@ def test_a_stand_in_that_fails_holds_up_only_its_own_table_and_tries_again(monke
         assert sum(person.timeouts for person in crowd.people) >= 10
     crowd.play()
     assert [person.outcome for person in crowd.people].count("completed") == 3
+
+
+def test_a_game_that_only_computers_are_left_in_is_abandoned():
+    crowd = Crowd(1, "against_computer", goal=1000, computer="hold at 1000")
+    person = crowd.queue()
+    crowd.play_moves(0)
+    monitor.command(crowd.live, {"type": "remove", "subject": person.code})
+    length = crowd.live.state.length
+    crowd.wait(3)
+    crowd.restart()
+    assert (crowd.live.state.running, crowd.live.state.length) == ({}, length + 1)

@@ -1,8 +1,9 @@
 from decimal import Decimal
 
 from design import pay
-from lab.live import admission, monitor
-from lab.live.session import SILENCE
+from lab.live import admission, lobby, monitor
+from lab.live.session import GONE, SILENCE
+from lab.quiz import right_answers
 from tests.lab.crowd import Crowd
 
 
@@ -58,6 +59,9 @@ def test_a_lab_starts_with_those_who_came():
     monitor.command(crowd.live, {"type": "close"})
     crowd.wait()
     assert [len(group) for group in groups(crowd)] == [4, 2]
+    for _ in range(lobby.READING_SECONDS):
+        assert "no_partner" not in [person.outcome for person in people]
+        crowd.wait()
     assert [person.outcome for person in people].count("no_partner") == 1
     assert empty_seat.earnings(crowd.live.design) == ()
 
@@ -90,5 +94,45 @@ def test_a_repeated_quiz_form_costs_one_try_and_the_last_try_ends_the_study():
         admission.answer_quiz(crowd.live, person, form | {"tries": "0"})
     admission.answer_quiz(crowd.live, person, {"tries": "1"})
     assert (len(person.quiz), person.stage) == (1, "quiz")
+    crowd.take_quiz(person, right=False)
+    assert person.outcome == "failed_quiz"
+
+
+def test_closing_the_door_leaves_time_for_one_who_is_reading_the_consent():
+    crowd = Crowd(24)
+    quick, slow = crowd.queue(), crowd.arrive()
+    crowd.live.record("closed", closed=True)
+    crowd.wait(100)
+    admission.consent(crowd.live, slow, agreed=True)
+    crowd.take_quiz(slow)
+    crowd.wait()
+    assert groups(crowd) == [[quick.code, slow.code]]
+
+
+def test_behind_a_closed_door_nobody_waits_for_those_who_have_left():
+    crowd = Crowd(24, platform="prolific")
+    lone, left_in_quiz, left_in_consent = crowd.queue(), crowd.arrive(), crowd.arrive()
+    admission.consent(crowd.live, left_in_quiz, agreed=True)
+    crowd.away |= {left_in_quiz, left_in_consent}
+    crowd.live.record("closed", closed=True)
+    crowd.wait(int(GONE) + 2)
+    assert lone.outcome == "no_partner"
+
+
+def test_someone_sent_to_payment_from_the_quiz_did_not_lack_a_partner():
+    crowd = Crowd(2)
+    admission.consent(crowd.live, person := crowd.arrive(), agreed=True)
+    monitor.command(crowd.live, {"type": "remove", "subject": person.code})
+    assert (person.outcome, pay.total(person.earnings(crowd.live.design))) == ("sent_away", 5)
+
+
+def test_on_prolific_a_typed_answer_or_one_try_sends_nobody_away():
+    crowd = Crowd(2, platform="prolific", quiz_tries=1)
+    admission.consent(crowd.live, person := crowd.arrive(), agreed=True)
+    right = right_answers(crowd.live.state.texts_for(person)["quiz"])
+    for tries in "012":
+        admission.answer_quiz(crowd.live, person, right | {"answer_goal": "-1", "tries": tries})
+    crowd.take_quiz(person, right=False)
+    assert (len(person.quiz), person.stage) == (4, "quiz")
     crowd.take_quiz(person, right=False)
     assert person.outcome == "failed_quiz"

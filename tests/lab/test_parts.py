@@ -42,7 +42,7 @@ def test_a_group_stays_together_through_parts_of_different_games():
     assert {(p["outcome"], p["games_played"], p["quiz_tries"]) for p in people} == {
         ("completed", 4, 2)
     }
-    assert sum(p["earnings"] for p in people) == 8 * 5 + 8 * 1 + 8 * 2
+    assert sum(float(p["earnings"]) for p in people) == 8 * 5 + 8 * 1 + 8 * 2
     by_code = {p["participant"]: p for p in people}
     for game in ("race", "coins"):
         moves = [r for r in rows(logs.decisions([crowd.live.state], game)) if not r["practice"]]

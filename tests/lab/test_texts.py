@@ -69,3 +69,19 @@ def test_a_study_translates_adds_and_drops_texts(tmp_path):
 def test_a_slip_in_a_text_file_is_named(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         check_texts([load_design("free_vs_commit")], reworded(tmp_path, text))
+
+
+def test_the_consent_promises_no_one_treatments_prize(tmp_path):
+    (tmp_path / "texts").mkdir()
+    (tmp_path / "texts" / "common.toml").write_text(
+        'consent.text = "Win {prize}, and {show_up_fee}."'
+    )
+    stakes = {"low": {"prize": "0.50"}, "high": {"prize": 5}}
+    design = load_design("two_players", changes={"treatments": stakes})
+    consents = {resolve(design, arm, tmp_path)["consent"]["text"] for arm in design.treatments}
+    assert consents == {"Win $0.50 or $5.00, and $5.00."}
+
+
+def test_a_star_inside_a_word_is_no_emphasis():
+    html = to_html("Teilnehmer*innen und Spieler*innen sind *frei*, **ganz** frei.")
+    assert "Teilnehmer*innen und Spieler*innen sind <em>frei</em>, <strong>ganz</strong>" in html

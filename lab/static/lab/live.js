@@ -1,26 +1,34 @@
 // The live page of every game. It shows what the server sends, and passes on what the subject does.
 
-import { callBack } from "./call.js";
+import { allowSound, beep, callBack, soundIsOn } from "./call.js";
 import { connect } from "./connection.js";
 import { enable, fill, minutes, say } from "./dom.js";
+import { pulse } from "./page.js";
 
 // After a move, all controls rest this long, so that a double click is one move.
 const REST_MS = 350;
+// The button after a game can appear under the finger that made the last move.
+const RESULT_MS = 700;
+const BLOCKED_AFTER_TRIES = 5;
 
 const byId = (id) => document.getElementById(id);
 const page = byId("live");
 const setup = JSON.parse(page.dataset.setup);
 const words = setup.texts.game;
-const { mount } = await import(setup.board);
+const { mount } = await import(setup.board).catch((error) => {
+  byId("broken").hidden = false;
+  throw error;
+});
 
 let view = null;
 let steps = [];
 let board = null;
 let trouble = words.connecting;
 let unanswered = false;
-let resting = false;
+let resting = 0;
 let deadline = null;
 let leaving = false;
+let failures = 0;
 
 const send = connect(setup.socket, {
   silence: 10000,
@@ -31,15 +39,33 @@ const send = connect(setup.socket, {
     render();
   },
   onLost(retrying) {
-    trouble = retrying ? words.connecting : words.other_tab;
+    const onTheClock = setup.clock && view?.stage === "games";
+    trouble = !retrying ? words.other_tab : onTheClock ? words.connecting_on_the_clock : words.connecting;
     render();
+    if (!view && setup.may_give_up) checkBlocked();
   },
 });
+
+/** Sockets are blocked if they keep failing while the server answers plain requests. */
+async function checkBlocked() {
+  failures = (await pulse()) ? failures + 1 : 0;
+  byId("blocked").hidden = Boolean(view) || failures < BLOCKED_AFTER_TRIES;
+}
+
+function rest(milliseconds) {
+  resting += 1;
+  setTimeout(() => {
+    resting -= 1;
+    render();
+  }, milliseconds);
+}
 
 function take(next) {
   if (view?.stage === "lobby" && next.stage === "games" && view.lobby.waited > 1) {
     callBack(setup.texts.lobby.found);
   }
+  if (next.game?.over && view?.game && !view.game.over) rest(RESULT_MS);
+  byId("blocked").hidden = true;
   if (next.game) steps = steps.slice(0, next.game.steps_from).concat(next.game.steps);
   deadline = next.seconds_left == null ? null : performance.now() + 1000 * next.seconds_left;
   [view, trouble, unanswered] = [next, null, false];
@@ -52,11 +78,8 @@ function free() {
 function act(message) {
   if (!free()) return;
   send(message);
-  unanswered = resting = true;
-  setTimeout(() => {
-    resting = false;
-    render();
-  }, REST_MS);
+  unanswered = true;
+  rest(REST_MS);
   render();
 }
 
@@ -95,7 +118,7 @@ function render() {
   if (!view || leaving) return;
   if (!setup.stages.includes(view.stage) || view.part !== setup.part) {
     leaving = true;
-    return byId("form").submit();
+    return byId("form").requestSubmit();
   }
   const { game } = view;
   page.dataset.stage = view.stage;
@@ -117,6 +140,7 @@ function renderLobby(lobby) {
   const text = setup.texts.lobby;
   say(byId("waited"), fill(text.waited, { time: minutes(lobby.waited) }));
   say(byId("cap"), lobby.cap && fill(text.cap, { time: minutes(lobby.cap) }));
+  byId("sound").hidden = soundIsOn();
   byId("invitation").hidden = !setup.invite;
   if (setup.invite && !byId("invite").value) byId("invite").value = location.origin + setup.invite;
 }
@@ -127,6 +151,8 @@ function renderGame(game) {
   if (board?.id !== game.id) {
     byId("board").replaceChildren();
     board = { id: game.id, render: mount(byId("board"), { texts: setup.texts.board, play, nameOf }) };
+    // The button that began the game is about to vanish, and Tab would go on from below the board.
+    byId("status").focus({ preventScroll: true });
   }
   board.render({ ...game, steps, enabled: free() && game.legal.length > 0 });
 }
@@ -146,6 +172,8 @@ function renderCountdown() {
 }
 
 byId("go-on").addEventListener("click", () => act({ type: "ready", games_begun: view.games_begun }));
+byId("sound").addEventListener("click", beep);
+for (const gesture of ["click", "keydown"]) page.addEventListener(gesture, () => view?.lobby && allowSound());
 // A key that is held down repeats, and would make move after move.
 page.addEventListener("keydown", (event) => {
   if (event.repeat && ["Enter", " "].includes(event.key)) event.preventDefault();
