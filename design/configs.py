@@ -38,7 +38,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         curly = (
             ' It has curly quotes: type straight ones (").' if re.search("[“”„‘’]", line) else ""
         )
-        raise InputError(f"{path} is not valid TOML: {error}.{curly}") from None
+        raise InputError(f"{path} is not TOML: {error}.{curly}") from None
 
 
 def study_settings(study: Path | None) -> dict[str, Any]:

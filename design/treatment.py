@@ -14,6 +14,7 @@ class Treatment(Settings):
     """A treatment, or one part of a session. Its fields are the settings of the same names."""
 
     label: str = Field(min_length=1, max_length=150)
+    """The treatment's name in the data. The analysis pools sessions by it."""
     game: GameSettings
     games: Whole = Field(default=10, ge=1, le=200)
     """Games for each person."""

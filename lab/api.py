@@ -2,6 +2,7 @@
 
 from starlette.routing import Route, WebSocketRoute
 
+from lab import admin
 from lab.web import (
     deleted,
     entry,
@@ -23,7 +24,6 @@ __all__ = ["GamePage", "LivePage", "SubjectPage", "decision_log", "participant_t
 otree_internals.install(
     [
         WebSocketRoute("/jrg/play/{session}/{participant}", sockets.play_socket),
-        WebSocketRoute("/jrg/monitor/{session}", sockets.monitor_socket),
         Route("/jrg/seats/{room}", entry.seat_links),
         Route("/enter/{entry}", entry.enter, methods=["GET", "POST"]),
     ],
@@ -33,3 +33,4 @@ otree_admin.install(sessions.update_payments, deleted.record_deletion)
 otree_links.replace_subject_pages(notices.full, notices.room, notices.bad_seat)
 otree_links.redirect_shared_links(entry.takes_over)
 own_apps.install()
+admin.install()

@@ -43,6 +43,8 @@ class GameSettings(Settings):
     name: ClassVar[str]
     """The value of the setting `game`."""
     apps: ClassVar[tuple[str, ...]] = (GAMES_APP,)
+    computers: ClassVar[tuple[str, ...]] = ("random",)
+    """The names of its computer players."""
     default_computer: ClassVar[str] = "random"
 
     @property
@@ -69,8 +71,8 @@ class GameSettings(Settings):
 
     def check_computer(self, strategy: str) -> None:
         """Raises InputError unless `strategy` names a computer player. Solves nothing."""
-        if strategy != "random":
-            raise unknown("computer player", strategy, ["random"])
+        if strategy not in self.computers:
+            raise unknown("computer player", strategy, self.computers)
 
     def computer(self, strategy: str) -> Player[Any]:
         """The named computer player, with whatever it needs solved. Every game has "random"."""

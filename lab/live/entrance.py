@@ -1,6 +1,6 @@
 """Who is let in by an entry link. One platform id takes part once in a whole study."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from design.outcome import Outcome
@@ -13,6 +13,8 @@ from lab.record.subject import Subject
 
 TakePlace = Callable[[str], str | None]
 """Takes a free place for this label, and gives its participant code. None if there is none."""
+Paid = Mapping[str, Collection[str]]
+"""For each id in the ledger, in lower case, the participant codes under which it was paid."""
 
 
 class Refusal(NamedTuple):
@@ -21,20 +23,21 @@ class Refusal(NamedTuple):
 
 
 def enter(
-    hall: Hall, live: LiveSession, who: Identity, take_place: TakePlace, paid: Collection[str] = ()
+    hall: Hall, live: LiveSession, who: Identity, take_place: TakePlace, paid: Paid
 ) -> str | Refusal:
-    """The participant code to go on with. `paid` are the ids in the ledger, in lower case."""
+    """The participant code to go on with."""
+    paid_as = _paid_as(live, who.person, paid)
     places = hall.register.of_id(who.person, live.state.code)
+    places = [place for place in places if not paid_as or place.subject in paid_as]
     # Someone who has only seen a consent page is bound to nothing.
     own = [p for p in places if p.answered] or [p for p in places if _is_same(live, p, who)]
     own = own or [place for place in places if place.session == live.state.code]
-    was_paid = who.person.casefold() in paid and not (live.state.demo or live.design.rehearsal)
     if not own:
-        return Refusal("again") if was_paid else new_place(live, who, take_place)
+        return Refusal("again") if paid_as else new_place(live, who, take_place)
     place = own[0]
     if _is_same(live, place, who):
         return place.subject
-    if place.session != live.state.code or was_paid or _has_code(live, place):
+    if place.session != live.state.code or paid_as or _has_code(live, place):
         # Their completion code would claim a second reward.
         return Refusal("declined_before" if place.declined else "again")
     # A bonus has to name the submission that is handed in, which is the latest.
@@ -64,11 +67,18 @@ def no_place(live: LiveSession) -> Refusal:
     return Refusal(cause if live.design.online else f"{cause}_offline")
 
 
-def takes_part_elsewhere(hall: Hall, live: LiveSession, subject: Subject) -> bool:
+def takes_part_elsewhere(hall: Hall, live: LiveSession, subject: Subject, paid: Paid) -> bool:
     """Whether someone at this consent page has since answered another session's."""
-    places = hall.register.of_id(subject.label, live.state.code) if live.design.online else []
-    answered = [place.subject for place in places if place.answered]
-    return bool(answered) and subject.code not in answered
+    if not live.design.online:
+        return False
+    places = hall.register.of_id(subject.label, live.state.code)
+    taken = _paid_as(live, subject.label, paid) or [p.subject for p in places if p.answered]
+    return bool(taken) and subject.code not in taken
+
+
+def _paid_as(live: LiveSession, person: str, paid: Paid) -> Collection[str]:
+    """The ledger knows of people whom a restored record has forgotten."""
+    return () if live.state.demo or live.design.rehearsal else paid.get(person.casefold(), ())
 
 
 def _is_same(live: LiveSession, place: Place, who: Identity) -> bool:

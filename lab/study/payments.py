@@ -67,13 +67,15 @@ def read_ledger(study: Path) -> list[Batch]:
         raise InputError(f"{path} is damaged. Put it back from a backup.") from None
 
 
-def paid_ids(study: Path) -> set[str]:
+def paid_ids(study: Path) -> dict[str, set[str]]:
     """The platform ids that have been paid, casefolded. A damaged ledger must not stop entry."""
     try:
         payments = [payment for batch in read_ledger(study) for payment in batch.payments]
     except InputError:
-        return set()
-    return {p.label.casefold() for p in payments if p.label and is_online(p.platform)}
+        return {}
+    return {
+        p.label.casefold(): {p.participant} for p in payments if p.label and is_online(p.platform)
+    }
 
 
 def due(sessions: Sequence[Session], ledger: Sequence[Batch], unfinished: bool) -> list[Payment]:

@@ -39,7 +39,7 @@ def enter(request: Request) -> Response:
     result = remembered if not who and remembered in live.state.subjects else None
     if not who and not result and request.method != "POST" and entrance.has_room(live):
         return notices.welcome(texts)
-    take_place, paid = partial(otree.take_slot, code), paid_ids(Path.cwd()) if who else ()
+    take_place, paid = partial(otree.take_slot, code), paid_ids(Path.cwd()) if who else {}
     with hall().stored():
         if who:
             result = entrance.enter(hall(), live, who, take_place, paid)

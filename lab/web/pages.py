@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
@@ -10,6 +11,7 @@ from starlette.responses import RedirectResponse, Response
 from lab.live import admission, entrance
 from lab.live.session import LiveSession
 from lab.record.subject import Stage, Subject
+from lab.study.payments import paid_ids
 from lab.texts import to_html
 from lab.web import entry, notices, own_apps
 from lab.web import otree_internals as otree
@@ -77,7 +79,9 @@ class SubjectPage(otree.GuardedPage):
         live = hall().session(player.session.code)
         with hall().stored():
             if subject := live.state.subjects.get(code):
-                elsewhere = entrance.takes_part_elsewhere(hall(), live, subject)
+                elsewhere = entrance.takes_part_elsewhere(
+                    hall(), live, subject, paid_ids(Path.cwd())
+                )
                 return (
                     notices.notice("again", 200, live.state.texts_for(None)) if elsewhere else None
                 )

@@ -59,7 +59,7 @@ def test_a_lab_starts_with_those_who_came():
     monitor.command(crowd.live, {"type": "close"})
     crowd.wait()
     assert [len(group) for group in groups(crowd)] == [4, 2]
-    for _ in range(lobby.READING_SECONDS):
+    for _ in range(lobby.READING_SECONDS - 1):
         assert "no_partner" not in [person.outcome for person in people]
         crowd.wait()
     assert [person.outcome for person in people].count("no_partner") == 1

@@ -9,7 +9,7 @@ from design.fields import Whole
 from design.games import GameSettings
 from solver.bidding import Bidding, Board, Hex, TicTacToe
 from solver.bidding.board import QUIET_MOVES
-from solver.bidding.players import Computer, check_strategy
+from solver.bidding.players import STRATEGIES, Computer
 from solver.bidding.rules import FORFEITS_TO_LOSE, BiddingState, Turns
 from solver.rules import Player
 
@@ -22,14 +22,17 @@ PRACTICE_SIZE: Final = 4
 class BiddingSettings(GameSettings):
     name = "bidding"
     apps = ("bidding_game",)
+    computers = STRATEGIES
     default_computer = "medium"
 
     board: BoardName = "tic-tac-toe"
+    """The game that is played."""
     size: Whole = Field(default=11, ge=2, le=LARGEST_HEX)
-    """Of a Hex board."""
+    """Cells along a side of a Hex board."""
     turns: Turns = "bidding"
+    """Whether each turn is auctioned, or goes by the toss of a coin."""
     chips: Whole = Field(default=100, ge=0, le=MOST_CHIPS)
-    """Each player's, at the start."""
+    """Each player's chips at the start."""
     extra_chips: Whole = Field(default=0, ge=0, le=MOST_CHIPS)
     """What the first seat starts with besides."""
 
@@ -47,9 +50,6 @@ class BiddingSettings(GameSettings):
     def score_line(self, state: BiddingState) -> str:
         piles = "" if self.turns == "random" else f", {state.pile(0)} : {state.pile(1)}"
         return f"turn {state.turn - bool(state.winners)}{piles}"
-
-    def check_computer(self, strategy: str) -> None:
-        check_strategy(strategy)
 
     def computer(self, strategy: str) -> Player[BiddingState]:
         return Computer(self.rules, strategy)

@@ -20,11 +20,7 @@ from solver.coins.rules import (
 )
 from solver.coins.stages import check_size
 from solver.coins.strategies import STRATEGIES, check_strategy, computer_player
-from solver.errors import unknown
 from solver.rules import Player
-
-COMPUTERS = ("best", *STRATEGIES)
-"""The first follows the pay: it plays to win, or maximises its expected score."""
 
 
 def treatment_label(game: CoinGame, pay: Pay, teaching: bool) -> str:
@@ -37,16 +33,22 @@ def treatment_label(game: CoinGame, pay: Pay, teaching: bool) -> str:
 class CoinSettings(GameSettings):
     name = "coins"
     apps = ("coin_game",)
+    computers = ("best", *STRATEGIES)
+    """The first follows the pay: it plays to win, or maximises its expected score."""
     default_computer = "best"
 
     coins: tuple[Whole, ...] = Field(default=US_COINS, min_length=2, max_length=MOST_COINS)
+    """The coins' values in cents, separated by commas."""
     rows: Whole = Field(default=5, ge=1, le=MOST_ROWS)
+    """Rows on each player's sheet."""
     players: Whole = Field(default=2, ge=1, le=2)
+    """Two take turns, or one plays alone."""
     pay: Pay = "win"
     """For winning, or by the score, which is the default for one who plays alone."""
     teaching: bool = False
     """Whether a player sees, after each placement, the best one and what theirs cost."""
     practice_rows: Whole = Field(default=1, ge=1, le=MOST_ROWS)
+    """Rows in a practice game."""
 
     @cached_property
     def rules(self) -> CoinGame:
@@ -86,8 +88,7 @@ class CoinSettings(GameSettings):
         return self.pay if computer == "best" else computer
 
     def check_computer(self, strategy: str) -> None:
-        if strategy not in COMPUTERS:
-            raise unknown("computer player", strategy, COMPUTERS)
+        super().check_computer(strategy)
         check_strategy(self.strategy(strategy), self.rules)
 
     def computer(self, strategy: str) -> Player[CoinState]:

@@ -15,7 +15,7 @@ from jrg.games.race.facts import die_facts, example_facts
 from jrg.games.race.stated_plan import StatedPlanRace, stating, unplanned
 from solver.race.die import USUAL_DIE, Die, as_die, die_text
 from solver.race.rules import DEFAULT_MAX_DICE, HOLD, ROLL, Method, Race, RaceState
-from solver.race.strategies import check_strategy, computer_player
+from solver.race.strategies import NAMES, check_strategy, computer_player
 from solver.rules import Player
 
 # Stored as text, which oTree's form for a new session can edit.
@@ -27,6 +27,7 @@ DieSetting = Annotated[
 class RaceSettings(GameSettings):
     name = "race"
     apps = ("jrg_free_roll", "jrg_commit")
+    computers = NAMES
     default_computer = "equilibrium"
 
     method: Method = "free-roll"
