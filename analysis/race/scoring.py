@@ -26,20 +26,32 @@ DERIVED: Final = (
     Column("excluded", "choice", "Why the move is left out, if it is.", choices=tuple(REASONS)),
     Column("choice", "flag", "1 for a choice; a turn's opening roll and a forfeit are none."),
     Column("hold", "number", "1 for a hold and 0 for a roll; empty for other moves."),
-    Column("best", "whole", "The best number of dice, or the least total at which to hold."),
+    Column(
+        "best",
+        "whole",
+        "The best number of dice, the best plan, or the least total at which to hold.",
+    ),
     Column(
         "benchmark", "number", "The equilibrium's aim in points, from which shortfall is taken."
     ),
-    Column("distance", "whole", "The turn total, or the number of dice, minus best."),
+    Column("distance", "whole", "The turn total, the number of dice or the plan, minus best."),
     Column("interior", "flag", "1 where one can err toward both caution and boldness."),
-    Column("best_is_hold", "number", "1 where holding is best; empty for a commitment."),
+    Column("best_is_hold", "number", "1 where holding is best; empty for a commitment or a plan."),
     Column("win_probability", "number", "The mover's chance to win with best play from here."),
     Column("loss", "number", "Win probability lost, under the most lenient equilibrium found."),
-    Column("too_cautious", "flag", "1 for a hold, or too few dice, that lost win probability."),
-    Column("too_bold", "flag", "1 for a roll, or too many dice, that lost win probability."),
+    Column(
+        "too_cautious",
+        "flag",
+        "1 for a hold, too few dice or too low a plan that lost win probability.",
+    ),
+    Column(
+        "too_bold",
+        "flag",
+        "1 for a roll, too many dice or too high a plan that lost win probability.",
+    ),
     Column("flagged", "flag", "1 where several equilibria were found at these scores."),
     Column("lead", "whole", "The mover's score minus the best rival's."),
-    Column("after_bust", "flag", "1 if the mover's last turn in this game ended in a 1."),
+    Column("after_bust", "flag", "1 if the mover's last turn in this game ended in a bust."),
 )
 
 SCORED: Final = Codebook(

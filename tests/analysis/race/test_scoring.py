@@ -2,11 +2,13 @@ import pandas as pd
 import pytest
 
 from analysis.race import scoring
-from analysis.race.game import prepare
+from analysis.race.audit import prepare
 from analysis.race.log import normalise
 from analysis.race.scoring import score
 from solver import Race, solve
 from tests.analysis.race.played import COMMIT, SMALL, play, table
+
+PLAN, OTHER_DIE = Race(2, 30, "plan"), Race(2, 25, die=(0, 0, 1, 3, 8))
 
 
 def positions(goal, scores, moves):
@@ -34,19 +36,21 @@ def test_an_opening_roll_is_no_choice_but_an_opening_hold_is():
     assert scored["loss"][1] == pytest.approx(2 * 0.5679147445 - 1)
 
 
-@pytest.mark.parametrize("race", [SMALL, COMMIT, Race(3, 20), Race(4, 12, "commit", 12)])
+@pytest.mark.parametrize(
+    "race", [SMALL, COMMIT, Race(3, 20), Race(4, 12, "commit", 12), PLAN, OTHER_DIE]
+)
 def test_losses_are_those_of_each_position_asked_alone(race, monkeypatch):
     monkeypatch.setattr(scoring, "_VALUES_AT_ONCE", 200)
     scored = score(prepare(play(race, max_dice=race.max_dice))).query("choice")
     for row in scored.to_dict("records"):
         scores = [row["score"], *(row[f"rival_{k}"] for k in range(1, race.players))]
         values = solve(race).action_values(scores, row["turn_total"])
-        move = f"commit {row['dice']}" if race.method == "commit" else row["action"]
+        move = race.turns.move(row[race.turns.column]) if race.turns.lottery else row["action"]
         assert row["loss"] == pytest.approx(max(values.values()) - values[move], abs=1e-9)
     assert scored["too_cautious"].any() and ((scored["loss"] > 0) >= scored["too_bold"]).all()
 
 
-@pytest.mark.parametrize("race", [SMALL, COMMIT, Race(3, 20)])
+@pytest.mark.parametrize("race", [SMALL, COMMIT, Race(3, 20), PLAN, OTHER_DIE])
 def test_equilibrium_players_make_no_error(race):
     scored = score(prepare(play(race, "equilibrium", games=10)))
     assert scored["choice"].sum() > 50
