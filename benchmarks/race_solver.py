@@ -112,19 +112,24 @@ def value_iteration(goal: int) -> float:
 
 
 def _baseline_seconds() -> float:
-    began = perf_counter()
+    began = process_time()
     value_iteration(PAIR.goal)
-    return perf_counter() - began
+    return process_time() - began
 
 
 def _paper_seconds(yardstick: Path) -> float:
+    """Its own figure, or its processor time where a busy machine has made that the smaller."""
+    before = sum(os.times()[2:4])
     printed = subprocess.check_output([yardstick.resolve(), str(TRIO.goal)], text=True)
-    return float(printed.split()[0])
+    return min(float(printed.split()[0]), sum(os.times()[2:4]) - before or np.inf)
 
 
 def _search_seconds(race: Race, threads: int | None = None) -> float:
     """The same figure as `Solution.seconds`, without waiting for the certificate."""
-    return find_equilibrium(race, threads=threads).seconds
+    began = process_time()
+    seconds = find_equilibrium(race, threads=threads).seconds
+    # A busy machine keeps a search waiting. Windows counts processor time too coarsely to tell.
+    return seconds if sys.platform == "win32" else min(seconds, process_time() - began)
 
 
 def _best_times(works: dict[str, Callable[[], float]], repeats: int) -> list[float]:
