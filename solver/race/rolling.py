@@ -7,7 +7,7 @@ Both are 1 where the score and the turn total reach the goal.
 """
 
 from collections.abc import Callable
-from typing import Final
+from typing import Any, Final
 
 import numpy as np
 
@@ -60,18 +60,23 @@ def _run(race: Race, win: Floats, rows: Ints, out: Floats, tie: float) -> Floats
 
         _compiled = kernel(_work_back)
     flat.flags.writeable = False  # Writable and read-only arrays would be compiled for apart.
-    (_compiled or _work_back)(flat, race.players, rows, *faces, race.bust_chance, tie, best, out)
+    arrays: Any = flat, rows, *faces, best, out
+    if _compiled:
+        _compiled(race.players, race.bust_chance, tie, *arrays)
+    else:  # Python reads a memoryview faster than an array.
+        views: Any = map(memoryview, arrays)
+        _work_back(race.players, race.bust_chance, tie, *views)
     return out
 
 
 def _work_back(
-    win: Floats,
     players: int,
+    bust_chance: float,
+    tie: float,
+    win: Floats,
     rows: Ints,
     points: Ints,
     chances: Floats,
-    bust_chance: float,
-    tie: float,
     best: Floats,
     out: Floats,
 ) -> None:

@@ -76,6 +76,10 @@ def test_advise_on_plans_lists_each_lottery_once(jrg):
     assert [row.split()[1] for row in jrg(line).splitlines()[1:]] == ["4", "8", "12", "13"]
 
 
+def test_advise_passes_over_totals_that_cannot_occur(jrg):
+    assert "hold at 24 to 88; otherwise" in jrg("advise 10 20 --die 0,4,4,4,4,4")
+
+
 def test_advise_on_a_die_that_scores_1(jrg):
     advice = json.loads(jrg("advise 0 0 --goal 9 --die 0,0,1 --turn-total 1 --json"))
     assert (advice["die"], advice["policy"], advice["hold_at"][0]) == ([0, 0, 1], {"hold": 1}, 1)

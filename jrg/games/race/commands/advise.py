@@ -45,7 +45,7 @@ def command(
     if json:
         print_json({**asdict(race), "scores": position, "turn_total": turn_total, **advice})
     else:
-        _show(advice, _different_moves(race, position, advice))
+        _show(advice, race, _totals(race, position))
 
 
 def _parse(scores: list[str]) -> tuple[int, ...]:
@@ -92,21 +92,19 @@ def _under(solution: "Solution", scores: tuple[int, ...], turn_total: int) -> di
     return advice
 
 
-def _different_moves(race: Race, scores: tuple[int, ...], advice: dict[str, Any]) -> list[str]:
-    """Leaves out the plans that are only another name for one that is listed."""
+def _totals(race: Race, scores: tuple[int, ...]) -> list[int]:
+    """The turn totals that can occur short of the goal, and then the points needed."""
     from solver.race.lotteries import reachable_totals
 
-    moves, need = list(advice["values"]), race.goal - scores[0]
-    if race.turns.in_dice or not race.turns.lottery:
-        return moves
-    return [
-        moves[total - 1]
-        for total in range(1, need + 1)
-        if total == need or reachable_totals(race)[total]
-    ]
+    need = race.goal - scores[0]
+    return [*reachable_totals(race)[:need].nonzero()[0][1:].tolist(), need]
 
 
-def _show(advice: dict[str, Any], moves: list[str]) -> None:
+def _show(advice: dict[str, Any], race: Race, totals: list[int]) -> None:
+    moves = list(advice["values"])
+    if race.turns.lottery and not race.turns.in_dice:
+        # Every other plan is only another name for one of these.
+        moves = [race.turns.move(total) for total in totals]
     best = max(advice["values"].values())
     stdout.print(f"{'Move':<11}{'Win':>10}{'Cost':>11}  Played")
     for move in moves:
@@ -114,19 +112,13 @@ def _show(advice: dict[str, Any], moves: list[str]) -> None:
         played = "" if not chance else "always" if chance == 1 else f"with probability {chance:.6f}"
         stdout.print(f"{move:<11}{value:>10.6f}{best - value:>11.6f}  {played}".rstrip())
     if "hold_at" in advice:
-        stdout.print(f"\nAt these scores: {_holding(advice['hold_at'])}.")
+        stdout.print(f"\nAt these scores: {_holding(set(advice['hold_at']), totals)}.")
     for other in advice.get("other_equilibria", ()):
         stdout.print("\nThere is another equilibrium at these scores:\n")
-        _show(other, moves)
+        _show(other, race, totals)
 
 
-def _holding(totals: list[int]) -> str:
-    if not totals:
-        return "never hold"
-    runs = [[total for _, total in run] for _, run in groupby(enumerate(totals), _gap)]
+def _holding(held: set[int], totals: list[int]) -> str:
+    runs = [list(run) for holds, run in groupby(totals, held.__contains__) if holds]
     spans = (f"{run[0]} to {run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs)
-    return f"hold at {', '.join(spans)}; otherwise roll"
-
-
-def _gap(numbered: tuple[int, int]) -> int:
-    return numbered[1] - numbered[0]
+    return f"hold at {', '.join(spans)}; otherwise roll" if runs else "never hold"
