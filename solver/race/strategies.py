@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 
 REMEMBERED_TURNS: Final = 256
 NAMES: Final = ("equilibrium", "hold at 20", "keep pace", "random")
-POINTS_PER_DIE: Final = 4
-"""The usual die's `Race.points_per_die`."""
 
 
 def check_strategy(name: str, race: Race) -> None:
