@@ -1,19 +1,38 @@
 """Results go to standard output; progress and warnings go to standard error."""
 
 import json
+import re
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from io import TextIOWrapper
 from typing import Annotated, Any
 
 import typer
 from rich.console import Console
 from rich.progress import Progress
+from rich.text import Text
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
+# Control characters but for tab and line feed, and those that reverse the direction of a line.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+class _TextConsole(Console):
+    """Writes out control characters, with which a label could redraw the terminal."""
+
+    def render_str(self, text: str, **options: Any) -> Text:
+        return super().render_str(_CONTROL.sub(lambda c: ascii(c[0])[1:-1], text), **options)
+
+
+if isinstance(sys.stdout, TextIOWrapper):
+    # A pipe, or an old Windows console, may have no € in its encoding.
+    sys.stdout.reconfigure(errors="backslashreplace")
+
 # Markup is off so that a user's label, such as "[red]", stays text.
-stdout = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-stderr = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+stdout = _TextConsole(markup=False, highlight=False, emoji=False, soft_wrap=True)
+stderr = _TextConsole(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
 
 def print_json(result: Mapping[str, Any]) -> None:

@@ -7,7 +7,7 @@ a page, and nothing that oTree commits or rolls back can touch it.
 import json
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,6 +16,7 @@ from sqlalchemy.engine import Connection
 from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 from sqlalchemy.pool import QueuePool
 
+from lab.record import known_sessions
 from lab.record.event import Event as Event
 from lab.record.migrations import MIGRATIONS
 from solver.errors import InputError, JrgError
@@ -34,6 +35,8 @@ _EVENTS = sa.Table(
     sa.Column("kind", sa.Text, nullable=False, index=True),
     sa.Column("data", sa.Text, nullable=False),
 )
+# Apart from the others, because `jrg pay` makes it, in a record of any format.
+_LEDGER = sa.Table("jrg_ledger", sa.MetaData(), sa.Column("copy", sa.Text, nullable=False))
 
 
 class StoreError(JrgError):
@@ -54,11 +57,19 @@ def postgres_url() -> str | None:
     return url
 
 
+def sqlite_url(path: Path) -> Any:
+    return sa.engine.url.URL("sqlite", database=str(path.resolve()))
+
+
 class Store:
     """Not thread-safe for writing: the hall's lock serialises its use."""
 
-    def __init__(self, url: Any, *, writer: bool = False) -> None:
+    def __init__(self, url: Any, *, writer: bool = False, study: Path | None = None) -> None:
+        """With `study`, it refuses a record that lacks a session which that folder has run."""
         self._writer = writer
+        self._study = study
+        # Read before the record, since a running server adds to the record first.
+        self._known = known_sessions.read(study) if study else None
         self._in_doubt = False
         try:
             self._engine = self._make_engine(sa.engine.url.make_url(url))
@@ -77,11 +88,12 @@ class Store:
     @classmethod
     def at(cls, folder: Path, postgres: str | None, *, writer: bool = False) -> Self:
         if postgres:
-            return cls(postgres, writer=writer)
-        path = folder.resolve() / RECORD_FILE
-        if not writer and not path.exists():
-            raise InputError(f"{folder} holds no study's data. Name the study with --study.")
-        return cls(sa.engine.url.URL("sqlite", database=str(path)), writer=writer)
+            return cls(postgres, writer=writer, study=folder)
+        if not (folder / RECORD_FILE).exists():
+            known_sessions.check(folder, known_sessions.read(folder), held=())
+            if not writer:
+                raise InputError(f"{folder} holds no study's data. Name the study with --study.")
+        return cls(sqlite_url(folder / RECORD_FILE), writer=writer, study=folder)
 
     def append(self, events: Sequence[Event]) -> None:
         """Stores all of the events or none. After a failure, call it again with the same ones."""
@@ -90,6 +102,8 @@ class Store:
             # A connection lost during the commit leaves the outcome unknown.
             _insert(connection, [e for e in events if not (retry and self._holds(connection, e))])
         self._in_doubt = False
+        if any(event.kind == "created" for event in events):
+            self._list_sessions(events)
 
     def events(self, session: str) -> list[Event]:
         return self._select(_EVENTS.c.session == session, _EVENTS.c.number)
@@ -97,21 +111,50 @@ class Store:
     def of_kind(self, kind: str) -> list[Event]:
         return self._select(_EVENTS.c.kind == kind, _EVENTS.c.time)
 
+    def session_codes(self) -> list[str]:
+        """From the oldest."""
+        query = sa.select([_EVENTS.c.session]).where(_EVENTS.c.kind == "created")
+        with self._transaction() as connection:
+            return [row.session for row in connection.execute(query.order_by(_EVENTS.c.time))]
+
     def sessions_active_since(self, time: float) -> list[str]:
         query = sa.select([_EVENTS.c.session]).where(_EVENTS.c.time >= time).distinct()
         with self._transaction() as connection:
             return [row.session for row in connection.execute(query)]
+
+    def last_events(self) -> dict[str, Event]:
+        """The latest event of each session."""
+        columns = _EVENTS.c
+        ends = sa.select([columns.session, sa.func.max(columns.number).label("number")])
+        ends = ends.group_by(columns.session).alias()
+        last = (columns.session == ends.c.session) & (columns.number == ends.c.number)
+        return {event.session: event for event in self._select(last, columns.time)}
+
+    def ledger_copy(self) -> str | None:
+        """The ledger as it last was. A host can lose its disk and keep its database."""
+        with self._transaction() as connection:
+            kept = connection.dialect.has_table(connection, _LEDGER.name)
+            return connection.scalar(_LEDGER.select()) if kept else None
+
+    def keep_ledger_copy(self, copy: str) -> None:
+        """Any process may call this, also while a server is running."""
+        with self._transaction() as connection:
+            _LEDGER.create(connection, checkfirst=True)
+            connection.execute(_LEDGER.delete())
+            connection.execute(_LEDGER.insert().values(copy=copy))
 
     def close(self) -> None:
         self._engine.dispose()
 
     def _make_engine(self, url: Any) -> Any:
         if url.get_backend_name() == "sqlite":
-            options = {"check_same_thread": False, "timeout": 1}
+            options = {"check_same_thread": False, "timeout": 1 if self._writer else 10}
             # StaticPool would leave its connection open after dispose().
-            return sa.create_engine(
+            engine = sa.create_engine(
                 url, poolclass=QueuePool, pool_size=1, max_overflow=0, connect_args=options
             )
+            sa.event.listen(engine, "connect", _commit_to_the_disk)
+            return engine
         # Short limits, because the server waits for each write.
         limits = {"connect_timeout": 3, "tcp_user_timeout": 5000, "options": "-c lock_timeout=3000"}
         engine = sa.create_engine(
@@ -130,17 +173,28 @@ class Store:
                 f"This study's database has format {found}, from a newer jrg; this one reads up to "
                 f"format {current_format()}. Upgrade jrg. Nothing was changed."
             )
+        if self._study:
+            known_sessions.check(self._study, self._known, self.session_codes() if found else ())
         if self._writer:
             self._bring_up_to_date(found)
+            self._list_sessions(self.of_kind("created"))
         elif found is None:
             raise InputError("The database holds no study's data.")
+
+    def _list_sessions(self, events: Sequence[Event]) -> None:
+        real = [e.session for e in events if e.kind == "created" and not e.data.get("demo")]
+        known = list(dict.fromkeys([*(self._known or ()), *real]))
+        if self._study and known != self._known:
+            self._known = known
+            # The events are stored, so a full disk must not fail them. The next start catches up.
+            with suppress(OSError):
+                known_sessions.write(self._study, known)
 
     def _bring_up_to_date(self, found: int | None) -> None:
         sqlite = self._engine.name == "sqlite"
         if sqlite:
             with self._transaction() as connection:
                 connection.execute("PRAGMA journal_mode=WAL")
-                connection.execute("PRAGMA synchronous=FULL")
         with self._transaction() as connection:
             if sqlite:
                 # Python's driver would commit each schema change on its own.
@@ -191,6 +245,12 @@ def _migrate(connection: Connection, found: int) -> None:
         for created in _select(connection, columns.kind == "created", columns.time):
             events = _select(connection, columns.session == created.session, columns.number)
             _insert(connection, step(events))
+
+
+def _commit_to_the_disk(connection: Any, _record: Any) -> None:
+    connection.execute("PRAGMA synchronous=FULL")
+    # Without this, macOS leaves a commit in the drive's cache.
+    connection.execute("PRAGMA fullfsync=ON")
 
 
 def _take_advisory_lock(connection: Any, _record: Any) -> None:

@@ -1,6 +1,5 @@
 """Making a study's folder, and keeping it to one server."""
 
-import shutil
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -8,11 +7,12 @@ from filelock import FileLock, Timeout
 from design.apps import app_folders
 from design.configs import STUDY_FILE
 from design.games.registry import game_folders
+from lab.files import write_whole
+from lab.record.known_sessions import OTREE_FILE as OTREE_FILE
 from lab.texts import default_files
 from lab.texts.files import TEXTS_FOLDER
 from solver.errors import InputError
 
-OTREE_FILE = "db.sqlite3"
 LOCK_FILE = "server.lock"
 
 
@@ -24,11 +24,12 @@ def make_study(folder: Path) -> None:
     # oTree needs this folder, and serves what is put in it.
     (folder / "_static").mkdir(exist_ok=True)
     if not (folder / STUDY_FILE).exists():
-        shutil.copyfile(Path(__file__).with_name(STUDY_FILE), folder / STUDY_FILE)
         (folder / TEXTS_FOLDER).mkdir(exist_ok=True)
         for name, default in default_files().items():
             if not (own := folder / TEXTS_FOLDER / f"{name}.toml").exists():
-                shutil.copyfile(default, own)
+                write_whole(own, default.read_bytes())
+        # It comes last, so that an interrupted start is completed by the next.
+        write_whole(folder / STUDY_FILE, Path(__file__).with_name(STUDY_FILE).read_bytes())
 
 
 def own_code(study: Path) -> list[str]:

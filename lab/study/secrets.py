@@ -6,6 +6,7 @@ import secrets
 from pathlib import Path
 from typing import NamedTuple
 
+from lab.files import write_whole
 from solver.errors import InputError
 
 SECRETS_FILE = "secrets.json"
@@ -23,8 +24,7 @@ def study_secrets(folder: Path) -> Secrets:
     path = folder / SECRETS_FILE
     if not path.exists():
         made = Secrets(secrets.token_urlsafe(12), secrets.token_hex(24), secrets.token_hex(32))
-        path.touch(mode=0o600)
-        path.write_text(json.dumps(made._asdict(), indent=2) + "\n", encoding="utf-8")
+        write_whole(path, json.dumps(made._asdict(), indent=2) + "\n", mode=0o600)
     try:
         stored = Secrets(**json.loads(path.read_text(encoding="utf-8-sig")))
     except (TypeError, ValueError):

@@ -33,7 +33,13 @@ def test_closing_lets_go_of_the_file(tmp_path, writer):
     store = Store.at(tmp_path, None, writer=writer)
     assert (tmp_path / f"{RECORD_FILE}-wal").exists()
     store.close()
-    assert [path.name for path in tmp_path.iterdir()] == [RECORD_FILE]
+    assert [path.name for path in tmp_path.glob(f"{RECORD_FILE}*")] == [RECORD_FILE]
+
+
+def test_a_commit_reaches_the_disk_on_macos_too(tmp_path):
+    with closing(Store.at(tmp_path, None, writer=True)) as store:
+        settings = [store._engine.scalar(f"PRAGMA {n}") for n in ("synchronous", "fullfsync")]
+    assert settings == [2, 1]
 
 
 def test_events_are_stored_all_or_none(opened):
