@@ -5,8 +5,7 @@ import typer
 
 from jrg.options import DEFAULT_STUDY, SessionsOption, StudyOption
 from jrg.output import JsonOption, print_json, stderr, stdout
-from lab.study.export import export, missing_columns
-from lab.study.sessions import read_sessions
+from lab.study.export import export_study
 
 
 def command(
@@ -14,21 +13,23 @@ def command(
     study: StudyOption = DEFAULT_STUDY,
     session: SessionsOption = None,
     demos: Annotated[bool, typer.Option("--demos", help="Include the Demo page's.")] = False,
+    hide_codes: Annotated[
+        bool | None,
+        typer.Option(
+            "--hide-codes/--keep-codes",
+            help="Name people by labels, or by oTree's codes, which open their pages.",
+            show_default=False,
+        ),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write the decision log and the study's other tables. It is safe during play."""
-    sessions = read_sessions(study, session or ())
-    real = [s for s in sessions if not s.demo]
-    if len(real) < len(sessions) and not (demos or session):
-        if any(s.subjects for s in real):
-            stderr.print(f"Demo sessions left out: {len(sessions) - len(real)}. See --demos.")
-            sessions = real
-        else:
-            stderr.print("Only demo sessions have been played, so this export holds those.")
-    files = export(sessions, out)
-    for problem in missing_columns(sessions):
-        stderr.print(problem)
+    codes, files, notes = export_study(
+        study, out, session or (), demos=demos, hide_codes=hide_codes
+    )
+    for note in notes:
+        stderr.print(note)
     if as_json:
-        print_json({"sessions": [s.code for s in sessions], "files": list(map(str, files))})
+        print_json({"sessions": codes, "files": list(map(str, files)), "notes": notes})
     else:
-        stdout.print(f"Sessions: {len(sessions)}", *files, sep="\n")
+        stdout.print(f"Sessions: {len(codes)}", *map(str, files), sep="\n")

@@ -1,3 +1,4 @@
+import sys
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -6,13 +7,20 @@ from typing import Annotated
 import typer
 from rich.table import Table
 
-from design.outcome import Outcome
 from jrg.options import DEFAULT_STUDY, SessionsOption, StudyOption
 from jrg.output import JsonOption, print_json, stderr, stdout
-from lab.record.session import Session
 from lab.study import payments
-from lab.study.sessions import read_sessions
+from lab.study.payments.owed import to_do
+from lab.study.payments.sheets import bonus_files
 from solver.errors import InputError
+
+_ADVICE = {
+    "approve": "Approve",
+    "ask_for_return": "Ask for a return",
+    "decide": "Look at these yourself",
+    "only_on_prolific": "On Prolific, but not in the study",
+    "only_in_study": "In the study, but not in this export. If one is a test, pay with --test-id",
+}
 
 
 def command(
@@ -22,61 +30,63 @@ def command(
     unfinished: Annotated[
         bool, typer.Option("--unfinished", help="Also pay those who never reached the end.")
     ] = False,
+    test_id: Annotated[
+        list[str] | None, typer.Option(help="Keep this id out of the bonus files. Repeatable.")
+    ] = None,
     again: Annotated[int | None, typer.Option(help="Write this earlier batch again.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show, and enter nothing.")] = False,
+    check: Annotated[
+        list[Path] | None,
+        typer.Option(help="Compare with Prolific's export, and enter nothing. Repeatable."),
+    ] = None,
+    recover_ledger: Annotated[
+        bool, typer.Option("--recover-ledger", help="Take a lost ledger from the record's copy.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Write the payment files for everyone who has not been paid yet."""
-    parent = out or study / payments.PAYMENTS_FOLDER
-    if again is not None:
-        batch: payments.Batch | None = _earlier(study, again)
+    if sum([bool(check), again is not None, recover_ledger]) > 1 or (recover_ledger and dry_run):
+        raise InputError("Use --check, --again and --recover-ledger each in a run of its own.")
+    codes, by_hand = session or (), test_id or ()
+    if check:
+        _check(study, check, codes, as_json)
+    elif recover_ledger:
+        batches = payments.recover_ledger(study)
+        if as_json:
+            print_json({"batches": batches})
+        else:
+            stdout.print(f"The ledger is back, up to batch {batches}.")
+    elif again is not None:
+        _show(_again(study, again, out or study / payments.PAYMENTS_FOLDER, dry_run), as_json)
+    elif dry_run:
+        due, notes = payments.statement(study, codes, unfinished=unfinished, by_hand=by_hand)
+        _show(payments.Issued(None, [], notes), as_json, due)
     else:
-        sessions = [s for s in read_sessions(study, session or ()) if session or not s.demo]
-        _warn(sessions, unfinished)
-        if dry_run:
-            _show(
-                None, payments.due(sessions, payments.read_ledger(study), unfinished), [], as_json
-            )
-            return
-        parent.mkdir(parents=True, exist_ok=True)
-        batch = payments.new_batch(study, sessions, unfinished)
-    if batch is None:
-        _show(None, [], [], as_json)
-        return
-    try:
-        files = [] if dry_run else payments.write_batch(batch, parent / f"batch-{batch.number}")
-    except OSError as error:
-        raise InputError(f"{error}. Write the batch with --again {batch.number}.") from None
-    _show(batch.number, batch.payments, files, as_json)
+        batch = payments.next_batch(study, codes, unfinished=unfinished, by_hand=by_hand, out=out)
+        with batch as issued:
+            _show(issued, as_json)
+            # The batch counts as delivered once this block ends.
+            sys.stdout.flush()
 
 
-def _earlier(study: Path, number: int) -> payments.Batch:
+def _again(study: Path, number: int, parent: Path, dry_run: bool) -> payments.Issued:
     ledger = payments.read_ledger(study)
     if not 1 <= number <= len(ledger):
         raise InputError(f"There is no batch {number}. The ledger holds {len(ledger)}.")
-    stderr.print(f"This is batch {number} again. Do not pay it if you already have.")
-    return ledger[number - 1]
+    batch = ledger[number - 1]
+    files = [] if dry_run else payments.write_batch(batch, parent / f"batch-{number}")
+    note = f"This is batch {number} again. Do not pay it if you already have."
+    return payments.Issued(batch, files, [note, *to_do(batch.payments)])
 
 
-def _warn(sessions: Sequence[Session], unfinished: bool) -> None:
-    for session in sessions:
-        for problem in session.missing_code:
-            stderr.print(f"Session {session.code} is paid what its record holds. {problem}")
-    people = [(s.design, subject) for s in sessions for subject in s.subjects.values()]
-    waiting = sum(bool(p.assigned) and p.outcome == Outcome.UNFINISHED for _, p in people)
-    if waiting and not unfinished:
-        stderr.print(f"Not finished, and so not paid yet: {waiting}. See --unfinished.")
-    if nameless := sum(design.online and not p.label for design, p in people):
-        stderr.print(f"Came without a platform id, and so are in no bonus file: {nameless}.")
-
-
-def _show(
-    number: int | None, due: Sequence[payments.Payment], files: Sequence[Path], as_json: bool
-) -> None:
+def _show(issued: payments.Issued, as_json: bool, due: Sequence[payments.Payment] = ()) -> None:
+    batch, files, notes = issued
+    due = batch.payments if batch else due
     totals = {currency: str(total) for currency, total in payments.totals(due).items()}
     if as_json:
         rows, names = list(map(asdict, due)), list(map(str, files))
-        print_json({"batch": number, "payments": rows, "totals": totals, "files": names})
+        shown = {"batch": batch and batch.number, "payments": rows, "totals": totals}
+        print_json(shown | {"files": names, "notes": notes})
     elif not due:
         stdout.print("Nobody is owed anything new.")
     else:
@@ -85,4 +95,30 @@ def _show(
             table.add_row(p.session, p.label or p.participant, p.outcome, p.earned, p.amount)
         stdout.print(table)
         total = ", ".join(currency + amount for currency, amount in totals.items())
-        stdout.print(f"Batch {number}: {total}" if number else f"Due: {total}", *files, sep="\n")
+        stdout.print(f"Batch {batch.number}: {total}" if batch else f"Due: {total}")
+        lists = bonus_files(batch) if batch else {}
+        for path in files:
+            study = lists[path.name][0].platform_study if path.name in lists else ""
+            stdout.print(f"{path}  (for study {study})" if study else str(path))
+    for note in notes:
+        stderr.print(note)
+
+
+def _check(study: Path, exports: Sequence[Path], codes: Sequence[str], as_json: bool) -> None:
+    from lab.study.payments.prolific import Action, check
+
+    checked, notes = check(study, exports, codes)
+    lists = {action: [row for row in checked if row.action == action] for action in Action}
+    if as_json:
+        rows = {str(action): [row._asdict() for row in rows] for action, rows in lists.items()}
+        print_json(rows | {"notes": notes})
+    else:
+        for action, advice in _ADVICE.items():
+            if listed := lists[Action(action)]:
+                stdout.print(f"{advice}: {len(listed)}")
+            for row in listed:
+                facts = filter(None, (row.status, row.outcome.replace("_", " "), row.reason))
+                stdout.print(f"  {row.id}  {', '.join(facts)}")
+        stdout.print(f"Nothing to do: {len(lists[Action.NONE])}")
+    for note in notes:
+        stderr.print(note)

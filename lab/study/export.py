@@ -1,21 +1,76 @@
 """Writing a study's research data."""
 
+import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from analysis.logs.manifest import SESSIONS_FILE
 from analysis.logs.people import PARTICIPANTS
 from analysis.logs.spreadsheet import write_csv
 from design.games import games, log_of
 from lab import logs
-from lab.logs.tables import iso_time
+from lab.files import draft_of
+from lab.logs.tables import ExportTable, iso_time
 from lab.record.session import Session
+from lab.study.labels import Censor, export_labels
+from lab.study.sessions import deleted_notes, read_sessions, without_rehearsals
 from solver.errors import InputError
 
-SESSIONS_FILE = "sessions.json"
 CODEBOOK_FILE = "codebook.md"
+
+
+class Exported(NamedTuple):
+    sessions: list[str]
+    files: list[Path]
+    notes: list[str]
+
+
+def export_study(
+    study: Path,
+    out: Path,
+    codes: Sequence[str] = (),
+    *,
+    demos: bool = False,
+    hide_codes: bool | None = None,
+) -> Exported:
+    """Writes a study's tables, with nothing in them that opens a page or claims a reward.
+
+    Parameters
+    ----------
+    study, out
+        The study's folder, and the one to write to.
+    codes
+        The sessions to export. Without any, all but demos and rehearsals.
+    demos
+        Whether to include the Demo page's sessions.
+    hide_codes
+        Whether labels replace the participants' codes. By default they do, except in sessions
+        that an earlier release stored and exported under their codes.
+    """
+    sessions, notes = read_sessions(study, codes), list[str]()
+    if not codes:
+        real = [session for session in sessions if not session.demo]
+        if len(real) < len(sessions) and not demos:
+            if any(session.subjects for session in real):
+                notes.append(f"Demo sessions left out: {len(sessions) - len(real)}. See --demos.")
+                sessions = real
+            else:
+                notes.append("Only demo sessions have been played, so this export holds those.")
+        sessions, left_out = without_rehearsals(sessions)
+        notes += left_out
+    labels = export_labels(sessions, hide_codes)
+    files = export(sessions, out, labels)
+    notes += deleted_notes(sessions, "exported") + missing_columns(sessions)
+    if showing := [s.code for s in sessions if any(labels[code] == code for code in s.subjects)]:
+        notes.append(
+            f"This export names the people of {', '.join(showing)} by their codes, which open "
+            "their pages while the server runs. To share it, export with --hide-codes."
+        )
+    return Exported([session.code for session in sessions], files, notes)
 
 
 def earlier_tables(out: Path) -> list[Path]:
@@ -24,40 +79,42 @@ def earlier_tables(out: Path) -> list[Path]:
     return sorted({*out.glob(log_of("*").file), *filter(Path.exists, (out / n for n in names))})
 
 
-def export(sessions: Sequence[Session], out: Path) -> list[Path]:
-    """A table for each game and own app of the sessions, their people, designs and codebook."""
+def export(
+    sessions: Sequence[Session], out: Path, labels: Mapping[str, str] | None = None
+) -> list[Path]:
+    """A table for each game and own app of the sessions, their people, designs and codebook.
+
+    `labels` replace the participants' codes. No file is replaced until all have been written.
+    """
     out.mkdir(parents=True, exist_ok=True)
-    played = {arm.game.name for session in sessions for arm in session.design.treatments}
-    listed = [name for name in games() if name in played] + sorted(played - set(games()))
-    moves = {name: logs.decisions(sessions, name) for name in listed or list(games())[:1]}
-    own = dict.fromkeys(app for session in sessions for app in session.design.apps.own)
-    apps = {app: logs.app_table(sessions, app) for app in own}
-    tables = [*moves.values(), logs.participants(sessions), logs.quiz_answers(sessions)]
-    taken = {table.codebook.file for table in tables} | {g.codebook.file for g in games().values()}
-    for app, table in apps.items():
-        if table.codebook.file in taken:
-            # An app may well be called "quiz".
-            apps[app] = table._replace(codebook=replace(table.codebook, file=f"app_{app}.csv"))
-    tables += apps.values()
+    moves, people, apps = _tables(sessions)
+    tables = [*moves.values(), *people, *apps.values()]
     if stale := set(earlier_tables(out)) - {out / table.codebook.file for table in tables}:
         raise InputError(
             f"{min(stale)} is from another export, and would be analysed with this one. "
             "Choose another --out, or move that file."
         )
-    for table in tables:
-        write_csv(out / table.codebook.file, table.columns, table.rows)
-    books = [table.codebook for table in tables]
-    parts = [f"## {book.file}\n\n{book.title}\n\n{book.markdown()}" for book in books]
-    (out / CODEBOOK_FILE).write_text("\n".join(["# Codebook\n", *parts]), encoding="utf-8")
-    contents = {
-        "format": 1,
-        "sessions": {session.code: _described(session) for session in sessions},
-        "logs": [{"game": name, **asdict(table.codebook)} for name, table in moves.items()],
-        "apps": [{"app": app, "file": table.codebook.file} for app, table in apps.items()],
-    }
-    text = json.dumps(contents, indent=2, ensure_ascii=False)
-    (out / SESSIONS_FILE).write_text(text + "\n", encoding="utf-8")
-    return [out / name for name in (*(book.file for book in books), SESSIONS_FILE, CODEBOOK_FILE)]
+    censor, books = Censor(sessions, labels or {}), [table.codebook for table in tables]
+    # Drafts take their places in reverse. So sessions.json comes first, and gives away any table
+    # that an interruption leaves from the export before.
+    with ExitStack() as drafts:
+
+        def draft(name: str) -> Path:
+            return drafts.enter_context(draft_of(out / name))
+
+        files = {t.codebook.file: _write(draft(t.codebook.file), t, censor) for t in tables}
+        parts = [f"## {book.file}\n\n{book.title}\n\n{book.markdown()}" for book in books]
+        draft(CODEBOOK_FILE).write_text("\n".join(["# Codebook\n", *parts]), encoding="utf-8")
+        contents = {
+            "format": 1,
+            "sessions": {session.code: _described(session, censor) for session in sessions},
+            "logs": [{"game": name, **asdict(table.codebook)} for name, table in moves.items()],
+            "apps": [{"app": app, **asdict(table.codebook)} for app, table in apps.items()],
+            "files": files,
+        }
+        text = json.dumps(contents, indent=2, ensure_ascii=False)
+        draft(SESSIONS_FILE).write_text(text + "\n", encoding="utf-8", errors="replace")
+    return [out / name for name in (*files, SESSIONS_FILE, CODEBOOK_FILE)]
 
 
 def missing_columns(sessions: Sequence[Session]) -> list[str]:
@@ -74,12 +131,48 @@ def missing_columns(sessions: Sequence[Session]) -> list[str]:
     return lacking
 
 
-def _described(session: Session) -> dict[str, Any]:
+def _tables(
+    sessions: Sequence[Session],
+) -> tuple[dict[str, ExportTable], list[ExportTable], dict[str, ExportTable]]:
+    """The log of each game, the tables about people, and the table of each own app."""
+    played = {arm.game.name for session in sessions for arm in session.design.treatments}
+    listed = [name for name in games() if name in played] + sorted(played - set(games()))
+    moves = {name: logs.decisions(sessions, name) for name in listed or list(games())[:1]}
+    people = [logs.participants(sessions), logs.quiz_answers(sessions)]
+    own = dict.fromkeys(app for session in sessions for app in session.design.apps.own)
+    apps = {app: logs.app_table(sessions, app) for app in own}
+    taken = {table.codebook.file for table in (*moves.values(), *people)}
+    taken |= {game.codebook.file for game in games().values()}
+    for app, table in apps.items():
+        if table.codebook.file in taken:
+            # An app may well be called "quiz".
+            apps[app] = table._replace(codebook=replace(table.codebook, file=f"app_{app}.csv"))
+    return moves, people, apps
+
+
+def _write(path: Path, table: ExportTable, censor: Censor) -> dict[str, Any]:
+    """Returns the file's checksum and its number of rows."""
+    written = 0
+
+    def rows() -> Iterator[list[Any]]:
+        nonlocal written
+        for row in censor.rows(table):
+            written += 1
+            yield row
+
+    write_csv(path, table.columns, rows())
+    with path.open("rb") as file:
+        return {"sha256": hashlib.file_digest(file, "sha256").hexdigest(), "rows": written}
+
+
+def _described(session: Session, censor: Censor) -> dict[str, Any]:
     return {
         "config": session.config_name,
         "created": iso_time(session.created),
         "demo": session.demo,
         "simulated": session.simulated,
-        "design": session.design.to_config(),
-        "texts": session.texts,
+        "rehearsal": session.rehearsal,
+        "deleted": session.deleted,
+        "design": session.design.to_config() | {"completion_codes": {}, "completion_urls": {}},
+        "texts": censor.texts(session.texts),
     }

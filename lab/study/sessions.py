@@ -12,9 +12,27 @@ from solver.errors import unknown
 def read_sessions(study: Path, codes: Sequence[str] = ()) -> list[Session]:
     """The sessions with these codes, or else all, from the oldest."""
     with closing(Store.of_study(study)) as store:
-        known = [event.session for event in store.of_kind("created")]
-        for code in set(codes) - set(known):
-            raise unknown("session", code, known)
-        return [
-            Session.replay(store.events(code), study) for code in known if code in (codes or known)
-        ]
+        return replayed(store, study, codes)
+
+
+def replayed(store: Store, study: Path | None, codes: Sequence[str] = ()) -> list[Session]:
+    known = store.session_codes()
+    for code in set(codes) - set(known):
+        raise unknown("session", code, known)
+    return [Session.replay(store.events(code), study) for code in known if code in (codes or known)]
+
+
+def without_rehearsals(sessions: Sequence[Session]) -> tuple[list[Session], list[str]]:
+    """The sessions that count, and a note on those that do not."""
+    marked = ", ".join(session.code for session in sessions if session.rehearsal)
+    note = f"Rehearsals left out: {marked}. To include one, name it with --session."
+    return [session for session in sessions if not session.rehearsal], [note] if marked else []
+
+
+def deleted_notes(sessions: Sequence[Session], treated: str) -> list[str]:
+    return [
+        f"Session {session.code} was deleted in the admin, but people took part, so it is "
+        f"{treated} all the same. If it was a rehearsal, run: jrg rehearsal {session.code}"
+        for session in sessions
+        if session.deleted and session.subjects and not session.rehearsal
+    ]

@@ -1,15 +1,30 @@
 import asyncio
 import json
+import re
+import shutil
 import zipfile
+from itertools import count
 
 import pytest
 
 from lab.record.store import Store
-from lab.simulated.server import PrivateServer, client
+from lab.simulated.server import CreatedSession, PrivateServer, client
 from lab.study.backup import back_up
-from lab.study.payments import read_ledger
-from tests.support.commands import jrg
-from tests.support.sockets import Table, play_through, receive, simulated_subjects
+from lab.study.payments import paid_ids, read_ledger
+from lab.study.restore import restore
+from lab.study.sessions import read_sessions
+from solver.errors import InputError
+from tests.jrg.studies import finish, opened, paid
+from tests.lab.histories.stops import stopped_after
+from tests.support.commands import jrg, jrg_json
+from tests.support.sockets import (
+    CODES,
+    NO_ONBOARDING,
+    Table,
+    play_through,
+    receive,
+    simulated_subjects,
+)
 
 
 def test_a_backup_taken_during_play_resumes_in_a_new_folder(
@@ -43,6 +58,99 @@ def test_a_backup_taken_during_play_resumes_in_a_new_folder(
         session = table.session._replace(start_urls=urls)
         asyncio.run(play_through(new, session, simulated_subjects(new, session)))
         assert sorted("$6.00" in client().get(url).text for url in urls) == [False, True]
+
+
+def test_those_who_come_after_a_restore_inherit_nothing_and_are_paid(tmp_path, capsys):
+    study, archive = tmp_path / "study", tmp_path / "copy.zip"
+
+    def enter(session, query=""):
+        link = f"{server.url}/enter/{server.recorded(session.code).entry}{query}"
+        return client().request("GET" if query else "POST", link)
+
+    def two_play(session, *queries):
+        codes = [re.search(r"/p/(\w+)/", enter(session, query).url)[1] for query in queries]
+        pair = CreatedSession(session.code, [f"{start}/{code}" for code in codes])
+        asyncio.run(play_through(server, pair, simulated_subjects(server, pair)))
+        return set(codes)
+
+    def pay():
+        batch = jrg_json(capsys, "pay", "--study", study)
+        return {payment["participant"] for payment in batch["payments"]}, batch["totals"]
+
+    with PrivateServer(study) as server:
+        start, settings = f"{server.url}/InitializeParticipant", NO_ONBOARDING | {"goal": 5}
+        lab = server.create_session("two_players", 2, **settings)
+        online = server.create_session(
+            "two_players", 2, platform="generic", completion_codes=CODES, **settings
+        )
+        back_up(study, archive)
+        first = two_play(lab, "", "") | two_play(online, "?id=anna", "?id=bert")
+        seed = server.recorded(lab.code).seed
+        assert pay() == (first, {"$": "12.00"})
+        server.stop()
+        restore(archive, study)
+        server.start()
+        assert "taken part" in enter(online, "?id=ANNA").text
+        second = two_play(lab, "", "")
+        assert server.recorded(lab.code).seed != seed
+        assert [client().get(f"{start}/{code}").status_code for code in first] == [404] * 4
+        assert pay() == (second, {"$": "11.00"})
+
+
+def resumed(crowd, study):
+    """The session as a server finds it after a restore."""
+    crowd.store = Store.at(study, None, writer=True)
+    crowd.restart()
+    return crowd
+
+
+def test_what_was_earned_after_the_backup_stays_owed_however_the_restore_is_stopped(
+    tmp_path, capsys
+):
+    crowd, archive = opened(tmp_path / "study", platform="generic"), tmp_path / "copy.zip"
+    shutil.rmtree(tmp_path / "study/texts")
+    back_up(tmp_path / "study", archive)
+    finish(crowd, ["anna", "bert"]).store.close()
+    for writes in count():
+        study = shutil.copytree(tmp_path / "study", tmp_path / str(writes))
+        with stopped_after(writes) as fuse:
+            restore(archive, study)
+        try:
+            assert len(read_sessions(study)) == 1
+        except InputError as error:
+            assert "Run jrg restore again" in str(error)
+        if fuse.blown:
+            restore(archive, study)
+        assert set(paid_ids(study)) == {"anna", "bert"}
+        amounts, notes = paid(capsys, study)
+        assert amounts == {"anna": "0.00", "bert": "0.00", crowd.winner.label: "1.50"}
+        assert "They keep their pay: anna, bert." in notes
+        if not fuse.blown:
+            break
+    assert writes > 10
+
+
+def test_two_people_at_one_open_page_are_both_paid_and_the_seat_is_named(tmp_path, capsys):
+    def declines():
+        crowd.live.record("left", subject="person0", outcome="declined", cause="own choice")
+        crowd.hall.save()
+        crowd.store.close()
+        return paid(capsys, tmp_path)
+
+    crowd = opened(tmp_path)
+    crowd.arrive("07")
+    crowd.hall.save()
+    back_up(tmp_path, tmp_path / "copy.zip")
+    assert declines() == ({"07": "5.00"}, "")
+    restore(tmp_path / "copy.zip", tmp_path)
+    resumed(crowd, tmp_path)
+    amounts, notes = declines()
+    assert amounts == {"07": "5.00"} and "Seat 07 of session session was also played" in notes
+
+
+def test_a_restore_without_the_later_record_says_what_is_unknown(tmp_path, archive, capsys):
+    restore(archive, tmp_path / "new")
+    assert "without its later record" in paid(capsys, tmp_path / "new")[1]
 
 
 @pytest.fixture

@@ -20,7 +20,8 @@ def test_it_exports_the_same_pays_nobody_twice_and_plays_on(tmp_path, capsys):
         jrg(capsys, "restore", Path(__file__).with_name("format_1.zip"), "--study", study)[0] == 0
     )
     with PrivateServer(study) as server:
-        jrg_json(capsys, "export", "--study", study, "--out", tmp_path / "now")
+        (note,) = jrg_json(capsys, "export", "--study", study, "--out", tmp_path / "now")["notes"]
+        assert "--hide-codes" in note
         tables = list((study / "exported").iterdir())
         assert len(tables) == 5
         for table in tables:
@@ -29,6 +30,9 @@ def test_it_exports_the_same_pays_nobody_twice_and_plays_on(tmp_path, capsys):
             ):
                 assert then.items() <= now.items()
         assert jrg_json(capsys, "pay", "--study", study)["payments"] == []
+        jrg_json(capsys, "export", "--study", study, "--out", tmp_path / "public", "--hide-codes")
+        public = "".join(path.read_text() for path in (tmp_path / "public").iterdir())
+        assert not [code for s in read_sessions(study) for code in s.subjects if code in public]
 
         for recorded in read_sessions(study):
             urls = [f"{server.url}/InitializeParticipant/{code}" for code in recorded.subjects]

@@ -1,0 +1,204 @@
+"""Putting a study back from a backup, without forgetting anyone who has played or been paid."""
+
+import json
+import secrets
+import string
+import time
+import zlib
+from collections.abc import Collection, Mapping
+from contextlib import closing, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
+from typing import Any, NamedTuple
+from zipfile import BadZipFile, ZipFile
+
+import sqlalchemy as sa
+
+from lab.files import put_in_place, write_whole
+from lab.logs.tables import iso_time
+from lab.record import known_sessions
+from lab.record.known_sessions import LEDGER_PATH, OTREE_FILE
+from lab.record.store import (
+    RECORD_FILE,
+    Event,
+    Store,
+    current_format,
+    postgres_url,
+    sqlite_url,
+)
+from lab.study.backup import DUMP, FORMAT, MANIFEST, SQLITE_FILES, run_postgres
+from lab.study.folder import lock_study
+from lab.study.payments import ledger as ledgers
+from lab.study.payments.claims import claims_in
+from lab.study.payments.ledger import PAYMENTS_FOLDER, Ledger
+from lab.study.payments.restores import RESTORES_FILE, Restores, read_restores, write_restores
+from lab.study.sessions import replayed
+from solver.errors import InputError, JrgError
+
+_NOW = "%Y%m%d-%H%M%S"
+_PLACES = sa.table("otree_participant", sa.column("code"))
+_CODE_CHARACTERS = string.ascii_lowercase + string.digits
+
+
+class _Replaced(NamedTuple):
+    """What the record that a restore replaces can still tell."""
+
+    restores: Restores
+    ledger: Ledger = Ledger()
+    rehearsals: Mapping[str, bool] = {}
+
+
+def restore(archive: Path, study: Path) -> Path | None:
+    """Puts the backup's files back, but keeps whichever ledger has paid more batches.
+
+    What people have earned since the backup stays owed. Places that were free get new codes, and
+    the sessions new dice, since someone may have used both by now.
+
+    Returns the folder to which the files that were in the way have been moved.
+    """
+    study.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with (
+        lock_study(study),
+        ledgers.lock_ledger(study),
+        TemporaryDirectory(dir=study, prefix="__temp") as name,
+    ):
+        unpacked, url = Path(name), postgres_url()
+        _unpack(archive, unpacked)
+        if bool(url) != (unpacked / DUMP).exists():
+            kind = "SQLite. Unset" if url else "PostgreSQL. Set"
+            raise InputError(f"{archive} is a backup of a study on {kind} DATABASE_URL.")
+        ledger = _latest_ledger(study, unpacked)
+        restores = read_restores(unpacked) | read_restores(study)
+        if url:
+            _check_empty(url)
+            known_sessions.write(study, (), restoring=True)
+            options = ("--single-transaction", "--no-owner", "--no-acl")
+            run_postgres("pg_restore", url, *options, str(unpacked / DUMP))
+        with closing(Store(url or sqlite_url(unpacked / RECORD_FILE), writer=True)) as store:
+            replaced = _read_replaced(study, store.last_events())
+            ledger = _latest_ledger(study, unpacked, ledger, replaced.ledger)
+            _renew_free_places(url or sqlite_url(unpacked / OTREE_FILE), store)
+            _renew_dice(store, replaced.rehearsals)
+            if ledger.batches:
+                store.keep_ledger_copy(ledger.to_json())
+            sessions = [e.session for e in store.of_kind("created") if not e.data["demo"]]
+        # From here until the last line, the study is a mixture, and every command refuses it.
+        known_sessions.write(study, (), restoring=True)
+        if (restores := restores | replaced.restores) != Restores():
+            write_restores(study, restores)
+        aside = _move_in(unpacked, study, ledger)
+        known_sessions.write(study, sessions)
+    return aside
+
+
+def _unpack(archive: Path, folder: Path) -> None:
+    try:
+        with ZipFile(archive) as backup:
+            manifest = json.loads(backup.read(MANIFEST))
+            newer = manifest["format"] > FORMAT or manifest["record"] > current_format()
+            if not newer:
+                backup.getinfo(DUMP if DUMP in backup.namelist() else RECORD_FILE)
+                backup.extractall(folder)
+    except (BadZipFile, KeyError, TypeError, ValueError, EOFError, zlib.error):
+        raise InputError(f"{archive} is damaged, or is no backup made by jrg.") from None
+    if newer:
+        raise InputError(f"{archive} comes from a newer jrg. Upgrade jrg.")
+
+
+def _latest_ledger(study: Path, unpacked: Path, *others: Ledger) -> Ledger:
+    found = [Ledger(), *others]
+    for folder in (study, unpacked):
+        with suppress(ledgers.DamagedLedgerError):
+            found.append(ledgers.ledger_file(folder))
+    if (ledger := ledgers.latest(found)) is None:
+        raise InputError(
+            f"The ledgers of {study} and of the backup hold different payments. "
+            "Restore to a new folder, and compare them."
+        )
+    return ledger
+
+
+def _read_replaced(study: Path, saved: Mapping[str, Event]) -> _Replaced:
+    """`saved` has the last event of each session in the backup."""
+    taken = max((event.time for event in saved.values()), default=0)
+    gap = Restores(gaps=(iso_time(taken) if saved else "before the first session",))
+    if not (study / RECORD_FILE).exists():
+        return _Replaced(gap)
+    try:
+        with closing(Store(sqlite_url(study / RECORD_FILE))) as store:
+            last, ledger = store.last_events(), ledgers.ledger_copy(store)
+            if not last.keys() & saved.keys() and (saved or not last):
+                return _Replaced(gap, ledger)
+            changed = [code for code, event in last.items() if event != saved.get(code)]
+            sessions = replayed(store, None, changed) if changed else []
+    except (JrgError, ValueError):
+        # A damaged record is the usual reason for a restore.
+        return _Replaced(gap)
+    claims = [c for s in sessions if not (s.demo or s.rehearsal) for c in claims_in(s)]
+    older = max(event.time for event in last.values()) < taken
+    restores = Restores(tuple(claims), gap.gaps if older else ())
+    return _Replaced(restores, ledger, {session.code: session.rehearsal for session in sessions})
+
+
+def _renew_free_places(url: Any, store: Store) -> None:
+    """Otherwise the links of those who came after the backup would open the next people's pages."""
+    used = {event.data["subject"] for event in store.of_kind("arrived")}
+    with sa.create_engine(url, poolclass=sa.pool.NullPool).begin() as otree:
+        if otree.dialect.has_table(otree, _PLACES.name):
+            codes = {row.code for row in otree.execute(sa.select([_PLACES.c.code]))}
+            for code in codes - used:
+                new = "".join(secrets.choice(_CODE_CHARACTERS) for _ in code)
+                otree.execute(_PLACES.update().where(_PLACES.c.code == code).values(code=new))
+
+
+def _renew_dice(store: Store, rehearsals: Mapping[str, bool]) -> None:
+    marks = sorted(store.of_kind("marked"), key=lambda event: event.number)
+    marked = {event.session: event.data["rehearsal"] for event in marks}
+    events = []
+    for code, last in store.last_events().items():
+        added: list[tuple[str, dict[str, Any]]] = [("restored", {"seed": secrets.token_hex(32)})]
+        if rehearsals.get(code) and not marked.get(code):
+            added.append(("marked", {"rehearsal": True}))
+        # With the time of its last event, a session that ended long ago is not woken.
+        events += [Event(code, last.number + n, last.time, *e) for n, e in enumerate(added, 1)]
+    store.append(events)
+
+
+def _move_in(unpacked: Path, study: Path, ledger: Ledger) -> Path | None:
+    """The payments folder is only added to."""
+    apart = (MANIFEST, DUMP, PAYMENTS_FOLDER, RESTORES_FILE)
+    incoming = [path for path in unpacked.iterdir() if path.name not in apart]
+    try:
+        ledgers.ledger_file(study)
+    except ledgers.DamagedLedgerError:
+        (study / LEDGER_PATH).replace(study / time.strftime(f"{LEDGER_PATH}.damaged-{_NOW}"))
+    # The ledger comes first: the record that is set aside may hold its only copy.
+    if ledger.batches:
+        write_whole(study / LEDGER_PATH, ledger.to_json())
+    aside = _set_aside(study, [path.name for path in incoming])
+    for path in (*incoming, *(unpacked / PAYMENTS_FOLDER).glob("batch-*")):
+        if not (place := study / path.relative_to(unpacked)).exists():
+            path.chmod(0o700 if path.is_dir() else 0o600)
+            put_in_place(path, place)
+    return aside
+
+
+def _set_aside(study: Path, names: Collection[str]) -> Path | None:
+    # A database's log must go with it, or it would be replayed into the restored one.
+    logs = [name + end for name in SQLITE_FILES if name in names for end in ("-wal", "-shm")]
+    files = [study / name for name in (*names, *logs) if (study / name).exists()]
+    if not files:
+        return None
+    aside = Path(mkdtemp(prefix=time.strftime(f"replaced-{_NOW}-"), dir=study))
+    for path in files:
+        path.replace(aside / path.name)
+    return aside
+
+
+def _check_empty(url: str) -> None:
+    try:
+        tables = sa.create_engine(url, poolclass=sa.pool.NullPool).table_names()
+    except sa.exc.DBAPIError as error:
+        raise InputError(f"The database cannot be used: {error.orig}") from None
+    if tables:
+        raise InputError("DATABASE_URL names a database that has tables. Restore to an empty one.")
