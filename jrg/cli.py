@@ -13,6 +13,7 @@ from typing import Annotated
 import typer
 
 from design.game_packages import installed_packages
+from jrg.output import stderr
 from solver.errors import JrgError
 
 
@@ -54,7 +55,7 @@ def build(only: str = "") -> typer.Typer:
 
 
 def _print_warning(message: Warning | str, *_: object, **__: object) -> None:
-    print(f"Warning: {message}", file=sys.stderr)
+    stderr.print(f"Warning: {message}")
 
 
 def main() -> None:
@@ -66,5 +67,5 @@ def main() -> None:
     try:
         build(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="jrg")
     except (JrgError, OSError) as error:
-        print(f"jrg: {error}", file=sys.stderr)
+        stderr.print(f"jrg: {error}")
         sys.exit(2)

@@ -45,6 +45,7 @@ def vars_for_admin_report(subsession: Subsession) -> dict[str, Any]:
 
 class Consent(SubjectPage):
     stages = (Stage.CONSENT,)
+    template_name = "lab/Consent.html"
 
     @classmethod
     def show(cls, live: LiveSession, subject: Subject) -> dict[str, Any]:

@@ -69,7 +69,7 @@ def treatments_of(name: str, study: Path | None) -> list[Treatment]:
 
 
 def checks(treatment: Treatment, study: Path | None) -> Iterator[tuple[str, Callable[[], None]]]:
-    sample = rules.Sample(treatment)
+    sample = rules.PlayedGame(treatment)
     for rule in rules.CHECKS:
         yield rule.__name__.replace("_", " "), partial(rule, sample)
     for check in live_match.CHECKS:

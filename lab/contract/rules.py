@@ -23,7 +23,7 @@ class Transition(NamedTuple):
     after: Any
 
 
-class Sample:
+class PlayedGame:
     def __init__(self, treatment: Treatment) -> None:
         self.treatment, self.settings = treatment, treatment.game
         self.rules = treatment.game.rules
@@ -35,7 +35,7 @@ class Sample:
         return [*Random(2).sample(game, min(len(game), _CHECKED_MOVES)), game[0], game[-1]]
 
 
-def exactly_the_awaited_seats_have_moves(sample: Sample) -> None:
+def exactly_the_awaited_seats_have_moves(sample: PlayedGame) -> None:
     rules = sample.rules
     for state, *_ in sample.moves:
         movers = rules.movers(state)
@@ -49,7 +49,7 @@ def exactly_the_awaited_seats_have_moves(sample: Sample) -> None:
             assert all(isinstance(move, str) and move != FORFEIT for move in moves)
 
 
-def any_legal_move_applies_and_changes_nothing_in_place(sample: Sample) -> None:
+def any_legal_move_applies_and_changes_nothing_in_place(sample: PlayedGame) -> None:
     rules, chance = sample.rules, Random(3)
     for state, seat, *_ in sample.moves:
         moves, before = rules.legal_moves(state, seat), deepcopy(state)
@@ -61,7 +61,7 @@ def any_legal_move_applies_and_changes_nothing_in_place(sample: Sample) -> None:
         assert hash(pickle.loads(pickle.dumps(state))) == hash(state)
 
 
-def other_moves_seats_and_dice_are_refused(sample: Sample) -> None:
+def other_moves_seats_and_dice_are_refused(sample: PlayedGame) -> None:
     rules = sample.rules
     for state, seat, move, _ in sample.moves:
         die = faces_of(rules, state, move)
@@ -76,14 +76,14 @@ def other_moves_seats_and_dice_are_refused(sample: Sample) -> None:
             assert _raises(IllegalMoveError, rules.apply, state, *attempt), attempt
 
 
-def a_player_can_always_forfeit(sample: Sample) -> None:
+def a_player_can_always_forfeit(sample: PlayedGame) -> None:
     for state, seat, *_ in sample.moves:
         if seat != CHANCE:
             faces = _throw(sample.rules, state, FORFEIT, Random(4))
             assert sample.rules.apply(state, seat, FORFEIT, faces) != state
 
 
-def a_seat_sees_enough_to_move(sample: Sample) -> None:
+def a_seat_sees_enough_to_move(sample: PlayedGame) -> None:
     rules = sample.rules
     for state, seat, *_ in sample.moves:
         if seat != CHANCE:
@@ -92,7 +92,7 @@ def a_seat_sees_enough_to_move(sample: Sample) -> None:
             assert rules.seen_by(seen, seat) == seen
 
 
-def a_finished_game_has_winners_and_takes_no_moves(sample: Sample) -> None:
+def a_finished_game_has_winners_and_takes_no_moves(sample: PlayedGame) -> None:
     rules, (_, last_seat, last_move, end) = sample.rules, sample.moves[-1]
     winners = rules.winners(end)
     assert winners and set(winners) <= set(range(rules.players))
@@ -104,7 +104,7 @@ def a_finished_game_has_winners_and_takes_no_moves(sample: Sample) -> None:
         assert line.reason == "score" or (line.reason == "lost") == (seat not in winners)
 
 
-def a_game_ends_though_one_player_only_forfeits(sample: Sample) -> None:
+def a_game_ends_though_one_player_only_forfeits(sample: PlayedGame) -> None:
     random = sample.settings.computer("random")
 
     def player(state: Any, seat: int, chance: Random) -> str:
@@ -114,7 +114,7 @@ def a_game_ends_though_one_player_only_forfeits(sample: Sample) -> None:
     assert sample.rules.winners(last.after)
 
 
-def the_same_dice_replay_the_same_game(sample: Sample) -> None:
+def the_same_dice_replay_the_same_game(sample: PlayedGame) -> None:
     practice = sample.settings.for_practice()
     first, second = (
         list(_play(practice.rules, Random(6), practice.computer("random"))) for _ in "12"
@@ -122,7 +122,7 @@ def the_same_dice_replay_the_same_game(sample: Sample) -> None:
     assert first == second
 
 
-def the_settings_name_their_computer_players(sample: Sample) -> None:
+def the_settings_name_their_computer_players(sample: PlayedGame) -> None:
     sample.settings.check_computer(sample.settings.default_computer)
     assert _raises(InputError, sample.settings.check_computer, "nonsense")
 

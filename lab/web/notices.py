@@ -56,11 +56,21 @@ def page(template: str, status: int, texts: Mapping[str, Any] | None, **context:
     return response
 
 
+class _Words:
+    """The texts, each escaped only when a template asks for it."""
+
+    def __init__(self, texts: Mapping[str, Any]) -> None:
+        self._texts = texts
+
+    def __getitem__(self, name: str) -> Any:
+        found = self._texts[name]
+        return _Words(found) if isinstance(found, dict) else escaped(found)
+
+
 def frame(texts: Mapping[str, Any], name: str, pulse: str = "") -> dict[str, Any]:
     """What lab/Page.html needs. `pulse` is the address at which a page says that it is open."""
-    words = {section: entries for section, entries in texts.items() if section != "quiz"}
     return {
-        "t": escaped(words),
+        "t": _Words(texts),
         "direction": direction(texts["common"]["language"]),
         "page_name": name,
         "pulse": pulse,

@@ -27,6 +27,8 @@ from otree.templating import loader
 from starlette.requests import HTTPConnection
 from starlette.responses import RedirectResponse, Response
 
+from lab.web.otree_queries import reuse_queries
+
 _LAB = Path(__file__).parent.parent
 
 IN_MEMORY: bool = otree.database.IN_MEMORY
@@ -48,6 +50,12 @@ class GuardedPage(Page):
     def intercept(cls, player: Any) -> Response | None:
         """A response to send in place of the page."""
         return None
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        """oTree would load the group, subsession and session, which our templates never show."""
+        if self.template_name and self.template_name.startswith("lab/"):
+            return dict(context, **self.call_user_defined("vars_for_template"))
+        return dict(super().get_context_data(**context))
 
     def render_page(self, context: dict[str, Any]) -> Response:
         self.template_name = context.get("template_name") or self.template_name
@@ -82,6 +90,9 @@ def install(routes: Iterable[Any], wrap: Callable[[Any], Any]) -> None:
     # A participant's code is their password.
     otree.common.rng = secrets.SystemRandom()
     _share_the_connection_safely()
+    reuse_queries()
+    # It only times requests for Heroku's log, at the cost of a task for each.
+    otree.middleware.PerfMiddleware = lambda app: app
 
 
 def _share_the_connection_safely() -> None:
@@ -105,6 +116,11 @@ def _share_the_connection_safely() -> None:
 def is_admin(connection: HTTPConnection) -> bool:
     signed_in = connection.session.get(otree.common.AUTH_COOKIE_NAME)
     return not otree.settings.AUTH_LEVEL or bool(signed_in == otree.common.AUTH_COOKIE_VALUE)
+
+
+def session_code(participant: Any) -> str:
+    """Without loading the session, and its whole config."""
+    return str(participant._session_code)
 
 
 def is_bot(participant: Any) -> bool:

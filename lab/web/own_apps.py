@@ -14,6 +14,7 @@ from lab.live import admission
 from lab.live.session import LiveSession
 from lab.record.subject import Subject
 from lab.web import otree_apps as otree
+from lab.web.otree_internals import session_code
 from lab.web.runtime import hall
 
 _changed: set[str] = set()
@@ -93,7 +94,7 @@ def _as_json(values: Any) -> dict[str, Any]:
 
 
 def _find(participant: Any) -> tuple[LiveSession, Subject | None]:
-    live = hall().session(participant.session.code)
+    live = hall().session(session_code(participant))
     return live, live.state.subjects.get(participant.code)
 
 

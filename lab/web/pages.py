@@ -22,7 +22,10 @@ from lab.web.runtime import hall
 @contextmanager
 def visiting(player: Any) -> Iterator[tuple[LiveSession, Subject]]:
     """The player's session and self. What the block records is stored when it ends."""
-    live, participant = hall().session(player.session.code), player.participant.code
+    live, participant = (
+        hall().session(otree.session_code(player.participant)),
+        player.participant.code,
+    )
     with hall().stored():
         yield live, live.state.subjects[participant]
 
@@ -76,7 +79,7 @@ class SubjectPage(otree.GuardedPage):
         participant = player.participant
         own_apps.record_results(participant)
         code, label = participant.code, participant.label or ""
-        live = hall().session(player.session.code)
+        live = hall().session(otree.session_code(player.participant))
         with hall().stored():
             if subject := live.state.subjects.get(code):
                 elsewhere = entrance.takes_part_elsewhere(

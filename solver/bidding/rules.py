@@ -94,7 +94,17 @@ class BiddingState(NamedTuple):
 
 @dataclass(frozen=True)
 class Bidding:
-    """A board game whose moves go to the higher bidder, or with `turns="random"` to a toss."""
+    """A board game whose moves go to the higher bidder, or with `turns="random"` to a toss.
+
+    Parameters
+    ----------
+    board
+        The game that is played, such as `Hex(11)`.
+    chips
+        Each seat's at the start.
+    turns
+        "bidding" or "random".
+    """
 
     board: Board[Any]
     chips: tuple[int, int] = (100, 100)

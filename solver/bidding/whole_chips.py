@@ -99,7 +99,10 @@ def solve_chips(
     or_draw: bool = False,
     limit: int = MOST_POSITIONS,
 ) -> ChipSolution:
-    """What `seat` needs, of `total` chips, to force a win or, with `or_draw`, to avoid a loss."""
+    """What `seat` needs, of `total` chips, to force a win or, with `or_draw`, to avoid a loss.
+
+    The game is `board`, from `position` or its start.
+    """
     return chip_thresholds(explore(board, position, limit), total, seat, or_draw)
 
 

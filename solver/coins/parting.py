@@ -12,7 +12,7 @@ import numpy as np
 
 from solver.coins.expected import FACES, best_coin
 from solver.coins.rules import Position
-from solver.coins.stages import Stage, Stages
+from solver.coins.stages import SheetsStage, Stages
 from solver.coins.to_win import (
     TOLERANCE,
     Chances,
@@ -39,7 +39,9 @@ def partings(solution: WinSolution) -> list[Parting]:
     return [_parting(solution, row, reached) for row, reached in by_row]
 
 
-def _parting(solution: WinSolution, row: int, reached: Iterator[tuple[Stage, Chances]]) -> Parting:
+def _parting(
+    solution: WinSolution, row: int, reached: Iterator[tuple[SheetsStage, Chances]]
+) -> Parting:
     stages = solution.stages
     choices = parted = lost = 0.0
     most, costliest = TOLERANCE, None
@@ -60,7 +62,7 @@ def _parting(solution: WinSolution, row: int, reached: Iterator[tuple[Stage, Cha
     return Parting(row, float(parted / choices) if choices else 0.0, float(lost / 2), costliest)
 
 
-def _reached(stages: Stages) -> Iterator[tuple[Stage, Chances]]:
+def _reached(stages: Stages) -> Iterator[tuple[SheetsStage, Chances]]:
     """Each stage met, with the chance of meeting it decided, and then at each open lead."""
     turn = {stages.start: np.array([0.0, 1.0])}
     while stages.end not in turn:

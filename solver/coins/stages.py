@@ -19,7 +19,7 @@ MOST_STATES: Final = 125_000_000
 """Eight bytes each, so a gigabyte."""
 
 
-class Stage(NamedTuple):
+class SheetsStage(NamedTuple):
     """The row, from 1, and each player's free coins in it."""
 
     row: int
@@ -48,8 +48,8 @@ class Stages:
         self.unit = gcd(*game.coins)
         self.coins = tuple(coin // self.unit for coin in game.coins)
         self.rows = game.rows
-        self.start = Stage(1, self.coins, self.coins)
-        self.end = Stage(self.rows + 1, self.coins, self.coins)
+        self.start = SheetsStage(1, self.coins, self.coins)
+        self.end = SheetsStage(self.rows + 1, self.coins, self.coins)
         sizes = range(len(self.coins) + 1)
         self._subsets = [sorted(set(combinations(self.coins, size))) for size in sizes]
 
@@ -57,22 +57,22 @@ class Stages:
         counts = [len(subsets) for subsets in self._subsets]
         return self.rows * sum(n * (n + fewer) for fewer, n in pairwise(counts))
 
-    def by_turn(self) -> Iterator[list[Stage]]:
+    def by_turn(self) -> Iterator[list[SheetsStage]]:
         """The stages of each turn, in the order of play."""
         for row in range(1, self.rows + 1):
             for size in range(len(self.coins), 0, -1):
                 for firsts in (self._subsets[size], self._subsets[size - 1]):
-                    yield [Stage(row, a, b) for a in firsts for b in self._subsets[size]]
+                    yield [SheetsStage(row, a, b) for a in firsts for b in self._subsets[size]]
 
-    def after(self, stage: Stage, coin: int) -> Stage:
+    def after(self, stage: SheetsStage, coin: int) -> SheetsStage:
         row, first, second = stage
         if not stage.seat:
-            return Stage(row, without(first, coin), second)
+            return SheetsStage(row, without(first, coin), second)
         if first:
-            return Stage(row, first, without(second, coin))
-        return Stage(row + 1, self.coins, self.coins)
+            return SheetsStage(row, first, without(second, coin))
+        return SheetsStage(row + 1, self.coins, self.coins)
 
-    def leads(self, stage: Stage) -> range:
+    def leads(self, stage: SheetsStage) -> range:
         """The open leads. Any lower that can arise is a sure loss, and any higher a sure win."""
         row_sum = sum(self.coins)
         filled_1 = stage.row * row_sum - sum(stage.first)
@@ -82,16 +82,18 @@ class Stages:
         high = min(SIDES * filled_1 - filled_2, SIDES * left_2 - left_1)
         return range(low, high + 1)
 
-    def locate(self, position: Position) -> tuple[Stage, int]:
+    def locate(self, position: Position) -> tuple[SheetsStage, int]:
         """The position's stage, and the first player's lead."""
         if position.lead % self.unit:
             raise InputError(f"With these coins, a lead is a multiple of {self.unit} cents.")
         own = tuple(sorted(coin // self.unit for coin in position.free))
         other = tuple(sorted(coin // self.unit for coin in position.rival_free))
-        stage = Stage(position.row, *((own, other) if len(own) == len(other) else (other, own)))
+        stage = SheetsStage(
+            position.row, *((own, other) if len(own) == len(other) else (other, own))
+        )
         return stage, stage.sign * position.lead // self.unit
 
-    def position(self, stage: Stage, lead: int, roll: int) -> Position:
+    def position(self, stage: SheetsStage, lead: int, roll: int) -> Position:
         """The inverse of `locate`."""
         first = tuple(coin * self.unit for coin in stage.first)
         second = tuple(coin * self.unit for coin in stage.second)

@@ -19,11 +19,11 @@ from numpy.typing import NDArray
 
 from solver.coins.expected import FACES, best_coin
 from solver.coins.rules import CoinGame, Position
-from solver.coins.stages import Stage, Stages, check_size
+from solver.coins.stages import SheetsStage, Stages, check_size
 from solver.rules import SIDES
 
 Chances = NDArray[np.float64]
-Table = Mapping[Stage, tuple[int, Chances]]
+Table = Mapping[SheetsStage, tuple[int, Chances]]
 """For each stage, its lowest open lead, and the first player's chance at each from there up."""
 
 TOLERANCE: Final = 1e-9
@@ -74,7 +74,7 @@ def score_maximiser_wins(game: CoinGame, seat: int) -> float:
     return 1 - first_wins if seat else first_wins
 
 
-def outcomes(stages: Stages, table: Table, stage: Stage, leads: range) -> dict[int, Chances]:
+def outcomes(stages: Stages, table: Table, stage: SheetsStage, leads: range) -> dict[int, Chances]:
     """For each free coin, the first player's chance once it takes the roll: (rolls, leads)."""
     by_coin = {}
     for coin in set(stage.free):
@@ -86,11 +86,11 @@ def outcomes(stages: Stages, table: Table, stage: Stage, leads: range) -> dict[i
     return by_coin
 
 
-def best_by_roll(stage: Stage, by_coin: Mapping[int, Chances]) -> Chances:
+def best_by_roll(stage: SheetsStage, by_coin: Mapping[int, Chances]) -> Chances:
     return reduce(np.minimum if stage.seat else np.maximum, by_coin.values())
 
 
-def card_by_roll(stage: Stage, by_coin: Mapping[int, Chances]) -> Chances:
+def card_by_roll(stage: SheetsStage, by_coin: Mapping[int, Chances]) -> Chances:
     """As `best_by_roll`, for a mover who maximises the expected score."""
     return np.array([by_coin[best_coin(stage.free, roll)][roll - 1] for roll in FACES])
 
@@ -98,18 +98,18 @@ def card_by_roll(stage: Stage, by_coin: Mapping[int, Chances]) -> Chances:
 def _back_up(
     stages: Stages,
     table: Table,
-    stage: Stage,
-    play: Callable[[Stage, Mapping[int, Chances]], Chances],
+    stage: SheetsStage,
+    play: Callable[[SheetsStage, Mapping[int, Chances]], Chances],
 ) -> tuple[int, Chances]:
     leads = stages.leads(stage)
     return leads.start, play(stage, outcomes(stages, table, stage, leads)).sum(axis=0) / SIDES
 
 
-def _end(stages: Stages) -> dict[Stage, tuple[int, Chances]]:
+def _end(stages: Stages) -> dict[SheetsStage, tuple[int, Chances]]:
     return {stages.end: (0, np.array([0.5]))}
 
 
-def _span(table: Table, stage: Stage, start: int, length: int) -> Chances:
+def _span(table: Table, stage: SheetsStage, start: int, length: int) -> Chances:
     """The first player's chance at `length` leads from `start`, decided ones included."""
     lowest, chances = table[stage]
     skip = start - lowest
@@ -120,5 +120,5 @@ def _span(table: Table, stage: Stage, start: int, length: int) -> Chances:
     return np.concatenate((np.zeros(lost), inside, np.ones(length - lost - len(inside))))
 
 
-def _at(table: Table, stage: Stage, lead: int) -> float:
+def _at(table: Table, stage: SheetsStage, lead: int) -> float:
     return float(_span(table, stage, lead, 1)[0])
