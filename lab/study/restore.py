@@ -70,10 +70,7 @@ def restore(archive: Path, study: Path) -> Path | None:
         ledger = _latest_ledger(study, unpacked)
         restores = read_restores(unpacked) | read_restores(study)
         if url:
-            _check_empty(url)
-            known_sessions.write(study, (), restoring=True)
-            options = ("--single-transaction", "--no-owner", "--no-acl")
-            run_postgres("pg_restore", url, *options, str(unpacked / DUMP))
+            _restore_postgres(url, unpacked / DUMP, study)
         with closing(Store(url or sqlite_url(unpacked / RECORD_FILE), writer=True)) as store:
             replaced = _read_replaced(study, store.last_events())
             ledger = _latest_ledger(study, unpacked, ledger, replaced.ledger)
@@ -195,10 +192,20 @@ def _set_aside(study: Path, names: Collection[str]) -> Path | None:
     return aside
 
 
-def _check_empty(url: str) -> None:
+def _restore_postgres(url: str, dump: Path, study: Path) -> None:
     try:
         tables = sa.create_engine(url, poolclass=sa.pool.NullPool).table_names()
     except sa.exc.DBAPIError as error:
         raise InputError(f"The database cannot be used: {error.orig}") from None
     if tables:
         raise InputError("DATABASE_URL names a database that has tables. Restore to an empty one.")
+    listed = study / known_sessions.KNOWN_SESSIONS_FILE
+    before = listed.read_bytes() if listed.exists() else None
+    known_sessions.write(study, (), restoring=True)
+    options = ("--single-transaction", "--no-owner", "--no-acl")
+    try:
+        run_postgres("pg_restore", url, *options, str(dump))
+    except InputError:
+        # Nothing has changed, so the study stays as usable as it was.
+        listed.unlink() if before is None else write_whole(listed, before)
+        raise

@@ -123,10 +123,11 @@ class History:
         if amount < shown:
             assert any(person.forgotten for person in people), f"{name} is paid too little"
             assert "without its later record" in notes
-        elif amount > shown:
-            _, subject = self.server.find(name)
-            assert name in notes or ((subject and subject.label) or "seat") in notes, name
-        self.happened["named discrepancies"] += amount != shown
+        elif amount == shown or self.people.has_page_to_read(self.server, people):
+            return
+        else:
+            assert (people[0].seat or name) in notes or people[-1].seat in notes.split(), name
+        self.happened["named discrepancies"] += 1
 
     # What subjects do.
 

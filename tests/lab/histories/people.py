@@ -20,6 +20,7 @@ class Person:
     """Online, one id. In the lab, whoever answered one consent page."""
 
     id: str = ""
+    seat: str = ""
     submission: str = ""
     """The one with which they were last let in."""
     places: dict[str, str] = field(default_factory=dict)
@@ -100,6 +101,11 @@ class People:
             earned = pay.total(lines) - (live.design.show_up_fee if person.id and lines else 0)
             person.most_earned = max(person.most_earned, earned)
 
+    def has_page_to_read(self, server, people):
+        """Whether one of them has finished again after a restore, and has yet to see for what."""
+        subjects = [server.find(code)[1] for code, person in self.at.items() if person in people]
+        return any(s.outcome != "unfinished" and not s.saw_earnings for s in subjects)
+
     def _take(self, server, live, label):
         code = server.take_place(live.state.code, label)
         assert code not in self._handed_out, "an earlier visitor's link opens this page"
@@ -130,7 +136,7 @@ class People:
             assert self.at[subject.code].answered
             return False
         if not live.design.online:
-            self.at[subject.code] = Person(places={subject.code: ""})
+            self.at[subject.code] = Person(seat=subject.label, places={subject.code: ""})
             self.everyone.append(self.at[subject.code])
         admission.consent(live, subject, agreed=self.chance.random() < 0.9)
         server.hall.save()
