@@ -3,7 +3,6 @@
 import asyncio
 from contextlib import suppress
 
-from starlette.concurrency import run_in_threadpool
 from starlette.websockets import WebSocket
 from websockets.exceptions import ConnectionClosed
 
@@ -12,13 +11,14 @@ from lab.live import monitor
 from lab.live.session import LiveSession
 from lab.record.store import StoreError
 from lab.web.runtime import hall
+from lab.web.sockets import session_of
 from lab.web.switchboard import POLICY_VIOLATION, read_message
 
 _SECONDS_BETWEEN_VIEWS = 1.0
 
 
 async def monitor_socket(socket: WebSocket) -> None:
-    live = await _session(socket) if is_admin(socket) else None
+    live = await session_of(socket) if is_admin(socket) else None
     if live is None:
         await socket.close(POLICY_VIOLATION)
         return
@@ -34,13 +34,6 @@ async def monitor_socket(socket: WebSocket) -> None:
             acted.set()
     finally:
         sender.cancel()
-
-
-async def _session(socket: WebSocket) -> LiveSession | None:
-    with suppress(KeyError, StoreError):
-        live: LiveSession = await run_in_threadpool(hall().session, socket.path_params["session"])
-        return live
-    return None
 
 
 async def _send_views(socket: WebSocket, live: LiveSession, acted: asyncio.Event) -> None:

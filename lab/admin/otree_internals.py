@@ -107,10 +107,14 @@ async def create_session(
     return code
 
 
+def room_names() -> list[str]:
+    return list(ROOM_DICT)
+
+
 def rooms() -> list[Room]:
     """Call it through `with_tables`, like the two functions below."""
     return [
-        Room(name, len(room.get_participant_labels()), getattr(room.get_session(), "code", None))
+        Room(name, len(web.room_seats(name) or ()), getattr(room.get_session(), "code", None))
         for name, room in ROOM_DICT.items()
     ]
 

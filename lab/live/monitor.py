@@ -5,29 +5,33 @@ from typing import Any
 
 from design import pay
 from design.outcome import Outcome
-from lab.live import admission, lobby, match
+from lab.live import admission, lobby, questions
 from lab.live.session import LiveSession
 from lab.record.game import Game
+from lab.record.session import Session
 from lab.record.subject import Stage, Subject
 
 
 def monitor_view(live: LiveSession) -> dict[str, Any]:
-    state = live.state
-    earned = {s.code: pay.total(s.earnings(live.design)) for s in state.subjects.values()}
+    state, design = live.state, live.design
+    earned = {s.code: pay.total(s.earnings(design)) for s in state.subjects.values()}
     return {
         "paused": state.paused,
         "closed": state.closed,
+        "rehearsal": None if state.demo else state.rehearsal,
         "missing_code": live.missing_code,
-        "parts": len(live.design.sequences[0]),
+        "idle_settings": design.idle_settings(),
+        "reading_seconds": lobby.READING_SECONDS,
+        "parts": len(design.sequences[0]),
         "slots": state.slots,
-        "cost": f"{live.design.currency}{sum(earned.values(), pay.ZERO)}",
+        "cost": design.currency + design.written(sum(earned.values(), pay.ZERO)),
         "games": [
             _game_row(live, game)
             for game in state.running.values()
             if not (game.practice or game.problem)
         ],
         "subjects": [
-            _subject_row(live, subject) | {"earned": str(earned[subject.code])}
+            _subject_row(live, subject) | {"earned": design.written(earned[subject.code])}
             for subject in state.subjects.values()
         ],
     }
@@ -39,16 +43,25 @@ def command(live: LiveSession, message: Mapping[str, Any]) -> None:
         live.record("paused", paused=action == "pause")
     elif action in ("close", "open"):
         live.record("closed", closed=action == "close")
+    elif action in ("mark", "unmark"):
+        live.record("marked", rehearsal=action == "mark")
     elif action == "remove":
         subject = live.state.subjects.get(str(message.get("subject")))
         if subject is None or not _removable(live, subject):
             return
         if subject.outcome == Outcome.COMPLETED:
             live.record("excused", subject=subject.code)
-        elif subject.group:
-            match.replace(live, subject, "experimenter")
         else:
-            lobby.release(live, subject, "experimenter")
+            lobby.dismiss(live, subject, "experimenter")
+
+
+def is_done(session: Session, subject: Subject) -> bool:
+    """Whether they have reached the last page, so that an export holds all their answers."""
+    if subject.saw_earnings or session.format > 1:
+        return subject.saw_earnings
+    # Format 1 did not record the last page.
+    asked = subject.outcome == Outcome.COMPLETED and bool(session.design.survey)
+    return subject.stage == Stage.ENDED and (bool(subject.survey) or not asked)
 
 
 def _in_last_apps(live: LiveSession, subject: Subject) -> bool:
@@ -92,6 +105,8 @@ def _subject_row(live: LiveSession, subject: Subject) -> dict[str, Any]:
         "in_apps": subject.stage == Stage.APPS or _in_last_apps(live, subject),
         "stage": subject.stage,
         "outcome": subject.outcome,
+        "done": is_done(live.state, subject),
+        "in_survey": bool(questions.due(live, subject)),
         "connected": live.present(subject) if on_live_page else None,
         "game": subject.games_begun,
         "idle": int(live.awaited_for(subject))

@@ -1,20 +1,17 @@
-"""The two socket routes: a subject's game, and the experimenter's monitor."""
+"""The socket of a subject's game."""
 
 import asyncio
 from contextlib import suppress
 from functools import cache
 
+from starlette.concurrency import run_in_threadpool
 from starlette.websockets import WebSocket
 from websockets.exceptions import ConnectionClosed
 
-from lab.live import monitor
 from lab.live.session import LiveSession
 from lab.record.store import StoreError
-from lab.web.otree_internals import is_admin
 from lab.web.runtime import hall
-from lab.web.switchboard import POLICY_VIOLATION, Line, Switchboard, read_message
-
-_MONITOR_SECONDS = 1.0
+from lab.web.switchboard import POLICY_VIOLATION, Line, Switchboard
 
 
 @cache
@@ -23,7 +20,7 @@ def switchboard() -> Switchboard:
 
 
 async def play_socket(socket: WebSocket) -> None:
-    live = _session(socket)
+    live = await session_of(socket)
     subject = live.state.subjects.get(socket.path_params["participant"]) if live else None
     if live is None or subject is None:
         await socket.close(POLICY_VIOLATION)
@@ -39,27 +36,11 @@ async def play_socket(socket: WebSocket) -> None:
         sender.cancel()
 
 
-async def monitor_socket(socket: WebSocket) -> None:
-    live = _session(socket) if is_admin(socket) else None
-    if live is None:
-        await socket.close(POLICY_VIOLATION)
-        return
-    await socket.accept()
-    acted = asyncio.Event()
-    sender = asyncio.create_task(_send_monitor(socket, live, acted))
+async def session_of(socket: WebSocket) -> LiveSession | None:
+    """An old session is replayed first, which must not hold up the event loop."""
+    code = socket.path_params["session"]
     try:
-        while (message := await socket.receive())["type"] == "websocket.receive":
-            with suppress(StoreError), hall().stored():
-                hall().advance_clock(live)
-                monitor.command(live, read_message(message.get("text")) or {})
-            acted.set()
-    finally:
-        sender.cancel()
-
-
-def _session(socket: WebSocket) -> LiveSession | None:
-    try:
-        return hall().session(socket.path_params["session"])
+        return hall().sessions.get(code) or await run_in_threadpool(hall().session, code)
     except (KeyError, StoreError):
         return None
 
@@ -69,17 +50,3 @@ async def _send(socket: WebSocket, line: Line) -> None:
         while isinstance(item := await line.outbox.get(), str):
             await socket.send_text(item)
         await socket.close(item)
-
-
-async def _send_monitor(socket: WebSocket, live: LiveSession, acted: asyncio.Event) -> None:
-    with suppress(ConnectionClosed):
-        while True:
-            acted.clear()
-            try:
-                with hall().stored():
-                    view = monitor.monitor_view(live)
-            except StoreError as error:
-                view = {"failure": str(error)}
-            await socket.send_json(view)
-            with suppress(TimeoutError):
-                await asyncio.wait_for(acted.wait(), _MONITOR_SECONDS)

@@ -1,0 +1,7 @@
+// What any of the experimenter's pages can ask for with a data attribute.
+
+for (const form of document.querySelectorAll("form[data-confirm]")) {
+  form.addEventListener("submit", (event) => confirm(form.dataset.confirm) || event.preventDefault());
+}
+document.querySelector("[data-print]")?.addEventListener("click", () => print());
+if (document.querySelector("[data-reload]")) setTimeout(() => location.reload(), 3000);
