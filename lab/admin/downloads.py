@@ -11,6 +11,7 @@ from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from lab.admin.jobs import Job, jobs
 from lab.admin.pages import form_of, render, see
+from lab.web.runtime import hall
 
 TITLES = {
     "export": "The export",
@@ -32,6 +33,9 @@ async def data(request: Request) -> Response:
 async def payments(request: Request) -> Response:
     chosen = _chosen(request.query_params)
     statement = await jobs().start("statement", **chosen).result()
+    for code in chosen["codes"]:
+        if (live := hall().sessions.get(code)) and (live.state.demo or live.state.rehearsal):
+            statement["notes"].append("This is a trial or a rehearsal, which is not usually paid.")
     return await render(request, "payments", statement=statement, **chosen)
 
 

@@ -19,6 +19,7 @@ from lab.live.session import LiveSession
 from lab.web import otree_internals as web
 from lab.web.runtime import hall
 from lab.web.sessions import monitor_variables
+from solver.errors import InputError
 
 _PATIENCE = 3.0
 """Seconds that the list waits for old sessions to be counted, before it is shown without them."""
@@ -31,12 +32,16 @@ _counted_events: dict[str, int] = {}
 
 async def listing(request: Request) -> Response:
     await _count_running()
-    uncounted = await _count_old()
+    try:
+        uncounted, notes = await _count_old(), []
+    except InputError as error:
+        uncounted, notes = 0, [f"Older sessions cannot be listed. {error}"]
     return await render(
         request,
         "sessions",
         summaries=sorted(_summaries.values(), key=lambda summary: -summary["created"]),
         uncounted=uncounted,
+        notes=notes,
         outcomes=_OUTCOMES,
     )
 

@@ -5,6 +5,7 @@ same functions as the command of its name.
 """
 
 import json
+import re
 import shutil
 import sys
 import time
@@ -22,6 +23,8 @@ from lab.study.sessions import read_sessions
 from solver.errors import InputError, JrgError
 
 REQUEST_FILE, STATUS_FILE = "request.json", "status.json"
+_ADVICE_ON_OPTIONS = re.compile(r"(?<=\.) [^.]* --[a-z]+\.$")
+"""A note's last sentence, such as "See --unfinished.", where the page has a link instead."""
 
 Result = dict[str, Any]
 """With `files` to download, `pages` to read and `notes` to show, where a task has any."""
@@ -121,7 +124,9 @@ def main(folder: Path) -> None:
     request = json.loads((folder / REQUEST_FILE).read_text("utf-8"))
     task: Callable[..., Result] = getattr(worker, request["task"])
     try:
-        worker.write_status(result=task(**request["arguments"]))
+        result = task(**request["arguments"])
+        notes = [_ADVICE_ON_OPTIONS.sub("", note) for note in result.get("notes", ())]
+        worker.write_status(result=result | {"notes": notes})
     except (JrgError, OSError) as error:
         worker.write_status(error=str(error))
 

@@ -58,7 +58,8 @@ def test_old_sessions_are_listed_with_progress_and_cost(desk):
 
 
 def test_a_batch_is_entered_once_however_often_its_form_is_sent(desk):
-    assert "Nobody is owed anything new" in desk.get("payments").text
+    words = words_of(desk.get("payments").text)
+    assert "not paid yet: 6. Not yet paid" in words and "Nobody is owed anything new" in words
     first, files = desk.make("pay", batch=2, unfinished=1)
     second, again = desk.make("pay", batch=2, unfinished=1)
     assert "Batch 2 pays $30.00" in first and "This is batch 2 again" in second

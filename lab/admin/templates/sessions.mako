@@ -24,9 +24,10 @@
   real = [summary for summary in summaries if not summary["demo"]]
   trials = [summary for summary in summaries if summary["demo"]]
 %>
+${self.notices(notes)}
 % if uncounted:
 <p class="alert alert-info" data-reload>Older sessions that are still being counted: ${uncounted}.</p>
-% elif not real:
+% elif not (real or notes):
 <p>There are no sessions yet. Start one from <a href="${home}">a design</a>.</p>
 % endif
 ${rows(real)}
