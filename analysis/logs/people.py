@@ -6,6 +6,7 @@ from design.codebook import PART, PARTICIPANT, PEOPLE, SESSION, Codebook, Column
 from design.outcome import Outcome
 
 SURVEY: Final = "survey_"
+RIGHT: Final = "right_"
 THEN: Final = " > "
 """Separates the labels of parts in `order`."""
 
@@ -39,6 +40,8 @@ PARTICIPANTS: Final = Codebook(
         Column(
             f"{SURVEY}*", "text", "The answer to the survey question of that name.", public=False
         ),
+        # A package publishes those of the design's questions, and no other column named like them.
+        Column(f"{RIGHT}*", "flag", "1 if that question was answered rightly.", public=False),
     ),
 )
 

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.logs.moves import natural_ranks, scopes
-from analysis.logs.people import SURVEY
+from analysis.logs.people import RIGHT, SURVEY
 from analysis.logs.rows import FILE, LINE
 from analysis.logs.sources import Sources
 from design.codebook import Codebook
@@ -89,7 +89,8 @@ def _closed_questions(sessions: Mapping[str, Mapping[str, Any]]) -> set[str]:
     """A question that is free text in any session is so in the joint table."""
     questions = [q for session in sessions.values() for q in session["design"].get("survey", ())]
     free = {question["name"] for question in questions if question["kind"] == "text"}
-    return {SURVEY + question["name"] for question in questions if question["name"] not in free}
+    names = {question["name"] for question in questions}
+    return {SURVEY + name for name in names - free} | {RIGHT + name for name in names}
 
 
 def _relabelled(sources: Sources) -> dict[Codebook, pd.DataFrame]:

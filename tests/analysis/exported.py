@@ -39,7 +39,10 @@ def export(folder):
     }
     folder.mkdir()
     write_frame(folder / "decisions.csv", moves)
-    write_frame(folder / "participants.csv", people.assign(survey_comment="jane@example.org"))
+    write_frame(
+        folder / "participants.csv",
+        people.assign(survey_comment="jane@example.org", right_age=1, right_eye="brown"),
+    )
     stored = {"format": 1, "sessions": {"q7session": session}}
     (folder / "sessions.json").write_text(json.dumps(stored))
     return folder

@@ -33,7 +33,7 @@ def package(study):
     archive, elsewhere = study.parent / "deposit.zip", study.parent / "ailleurs é"
     options = ["--formula", FORMULA, "--rules", RULES, "--primary", f"commit,{HOSTILE}"]
     result = invoke("package", study, "--out", archive, *options, "--json")
-    assert json.loads(result)["withheld"] == ["ip_address", "survey_comment", "time"]
+    assert json.loads(result)["withheld"] == ["ip_address", "right_eye", "survey_comment", "time"]
     shutil.unpack_archive(archive, elsewhere)
     return elsewhere / "deposit"
 
