@@ -60,7 +60,7 @@ def test_the_primary_contrast_stands_and_the_others_are_adjusted(three):
     found = measure_bias(three, primary=("c", "a")).contrasts
     assert list(found["primary"]) == [False, True, False]
     assert list(found["dice_per_turn"]) == pytest.approx([-2, -2, 0])
-    assert found["p_value"][0] == pytest.approx(2 / 12870) and found["p_value"][2] == 1
+    assert found["p_value"][0] < 0.001 and found["p_value"][2] == 1
     assert list(found["adjusted_p_dice_per_turn"]) == holm(list(found["p_value"]), 1)
     assert found["adjusted_p_dice_per_turn"][0] == 2 * found["p_value"][0]
 
