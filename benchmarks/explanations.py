@@ -32,14 +32,13 @@ PATTERNS: Final = {
 """By whether a plan lowers the bias, and whether long runs give more than short ones."""
 
 
-def ready_configs() -> str:
+def ready_config() -> str:
     return str(re.findall(r"```toml\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL)[0])
 
 
 def design() -> Design:
-    sessions = tomllib.loads(ready_configs())["sessions"]
-    treatments = sessions["why_hold"]["treatments"] | sessions["stated_plan"]["treatments"]
-    return Design.from_config({"treatments": treatments})
+    treatments = tomllib.loads(ready_config())["sessions"]["why_hold"]["treatments"]
+    return Design.from_config({"treatments": treatments | {"stated plan": {"stated_plan": True}}})
 
 
 def one_study(plan: Design, people: Population, seed: tuple[int, int]) -> dict[str, Any]:

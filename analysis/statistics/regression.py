@@ -49,7 +49,7 @@ def regression_tables(fits: Mapping[str, pd.DataFrame]) -> Iterator[ReportTable]
             note += f", with fixed effects for {' and '.join(effects)}"
         formats = {"estimate": ".4g", "std_error": ".3g", "p_value": "p"}
         frame, name = fit.drop(columns=["n", "clusters"]), f"regression_{number}"
-        yield ReportTable(name, formula, frame, f"{note}.", formats, {"p_value": "p"})
+        yield ReportTable(name, formula, frame, f"{note}.", formats, {"p_value": "p"}, "estimate")
 
 
 class _Clusters:

@@ -1,6 +1,6 @@
 """docs/explanations.md: its configs load, and its explanations differ as it says."""
 
-import tomllib
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -12,9 +12,9 @@ from design import load_design
 
 
 def test_each_ready_config_loads_with_treatments_that_differ(tmp_path):
-    (tmp_path / "study.toml").write_text(explanations.ready_configs(), "utf-8")
-    names = tomllib.loads(explanations.ready_configs())["sessions"]
-    assert len(names) == 6
+    (tmp_path / "study.toml").write_text(explanations.ready_config(), "utf-8")
+    names = set(re.findall(r"`([a-z]+_\w+)`", explanations.PAGE.read_text("utf-8")))
+    assert len(names) == 9
     for name in names:
         treatments = load_design(name, tmp_path).treatments
         settings = {str(each.to_config() | {"label": ""}) for each in treatments}
