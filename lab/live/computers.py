@@ -61,6 +61,12 @@ class Computers:
             self._thoughts.clear()
             return None
 
+    def forget(self, game: Game) -> None:
+        """Drops the thinking for a game that will not go on."""
+        for seat in range(len(game.seats)):
+            if thought := self._thoughts.pop((game, seat), None):
+                thought.cancel()
+
     @property
     def solving(self) -> bool:
         jobs = list(self._players.items())

@@ -82,6 +82,17 @@ class Hall:
         with self.lock:
             return self.sessions.setdefault(code, live)
 
+    def forget(self, code: str) -> None:
+        """Frees a session's memory for good. It is for games that are not kept."""
+        with self.stored():
+            state = self.sessions.pop(code).state
+            for game in state.running.values():
+                self.computers.forget(game)
+            self._complaints.pop(code, None)
+            del self.register.entries[state.entry]
+            for subject in state.subjects:
+                del self.register.places[subject]
+
     def prepare(self, design: Design) -> list[Future[Any]]:
         """Starts solving for the design's computers. Returns the jobs that play has to wait for."""
         needed = []

@@ -29,7 +29,7 @@ def move(live: LiveSession, subject: Subject, game_id: object, count: object, mo
     if game is None or game.id != game_id or live.standing_still:
         return
     seat = game.seats.index(subject.code)
-    if count != game.moves_by_seat[seat] or move not in game.rules.legal_moves(game.state, seat):
+    if count != game.moves_by_seat[seat] or move not in game.legal_moves(seat):
         return
     seconds = round(live.awaited_for(game), 3) if game in live.since else None
     _play(live, game, seat, str(move), "simulated" if subject.simulated else "human", seconds)
@@ -49,6 +49,16 @@ def ready(live: LiveSession, subject: Subject, games_seen: object) -> None:
     else:
         live.record("ready", subject=subject.code)
         _start_next_game(live, subject)
+
+
+def resign(live: LiveSession, subject: Subject, game_id: object) -> None:
+    """Ends the subject's game as a loss. It pays nobody, so only games for fun offer it."""
+    game = subject.game
+    if game is None or game.id != game_id or game.over:
+        return
+    live.record("resigned", game=game.id, seat=game.seats.index(subject.code))
+    live.since.pop(game, None)
+    live.computers.forget(game)
 
 
 def replace(live: LiveSession, subject: Subject, cause: str) -> None:

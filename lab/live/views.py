@@ -57,21 +57,22 @@ def _game_view(live: LiveSession, subject: Subject, game: Game, known: int) -> d
     return {
         "id": game.id,
         "seat": seat,
-        "seats": [_who(live, subject, code) for code in game.seats],
+        "seats": [_who(game, other, seat) for other in range(len(game.seats))],
+        "someone_left": any(live.state.subjects[code].replaced for code in game.seats if code),
         "awaited": game.awaited,
         "count": game.moves_by_seat[seat],
-        "legal": game.rules.legal_moves(game.state, seat),
+        "legal": game.legal_moves(seat),
         "over": game.over,
-        "winners": game.rules.winners(game.state),
+        "winners": game.winners,
         "steps_from": known,
         "steps": [{"seat": s.seat, "move": s.move, "faces": s.faces} for s in steps[known:]],
         "board": type_of(game.settings).board(game.settings, seen, seat, steps),
     }
 
 
-def _who(live: LiveSession, subject: Subject, code: str | None) -> str:
-    if code is None:
+def _who(game: Game, seat: int, own_seat: int) -> str:
+    if game.seats[seat] is None:
         return "computer"
-    if code == subject.code:
+    if seat == own_seat:
         return "you"
-    return "stand_in" if live.state.subjects[code].replaced else "person"
+    return "stand_in" if seat in game.stand_ins else "person"

@@ -27,6 +27,10 @@ class Game:
         full = self.treatment.game
         self.settings: GameSettings = full.for_practice() if self.practice else full
         self.moves_by_seat = [0] * len(self.seats)
+        self.stand_ins: set[int] = set()
+        """The seats that a computer took over before the game ended."""
+        self.resigned: int | None = None
+        """The seat that gave up."""
         self._revealed = 0
         self.state: Any = None
         self.awaited: tuple[int, ...] = ()
@@ -40,6 +44,15 @@ class Game:
     @property
     def over(self) -> bool:
         return not self.awaited
+
+    @property
+    def winners(self) -> tuple[int, ...]:
+        if self.resigned is None:
+            return self.rules.winners(self.state)
+        return tuple(seat for seat in range(len(self.seats)) if seat != self.resigned)
+
+    def legal_moves(self, seat: int) -> Sequence[str]:
+        return () if self.over else self.rules.legal_moves(self.state, seat)
 
     @property
     def public_steps(self) -> list[Step]:

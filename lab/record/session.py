@@ -122,6 +122,9 @@ class Session:
         person = self.subjects[subject]
         person.assignment, person.platform_study = assignment, study or person.platform_study
 
+    def _on_renamed(self, subject: str, label: str) -> None:
+        self.subjects[subject].label = label
+
     def _on_consented(self, subject: str, treatment: str) -> None:
         person = self.subjects[subject]
         person.parts = (self.design.treatment(treatment),)
@@ -168,6 +171,9 @@ class Session:
         treatment = self.subjects[next(filter(None, seats))].parts[part - 1]
         started = Game(game, number, practice, treatment, tuple(seats), part)
         self.games[game] = self.running[game] = started
+        started.stand_ins = {
+            seat for seat, code in enumerate(seats) if code and self.subjects[code].replaced
+        }
         for person in self.people_in(started):
             person.game, person.ready = started, False
 
@@ -231,11 +237,17 @@ class Session:
         person = self.subjects[subject]
         if person.game and person.game.practice:
             self.running.pop(person.game.id, None)
+        if person.game and not person.game.over:
+            person.game.stand_ins.add(person.game.seats.index(subject))
         if outcome == Outcome.NO_PARTNER and person.stage != Stage.LOBBY:
             # Format 1 had no other word for it.
             outcome = Outcome.SENT_AWAY
         person.stage, person.outcome, person.game = Stage.ENDED, Outcome(outcome), None
         person.cause, person.began = cause, person.began or self._time
+
+    def _on_resigned(self, game: str, seat: int) -> None:
+        played = self.running.pop(game)
+        played.resigned, played.awaited = seat, ()
 
     def _on_abandoned(self, game: str) -> None:
         del self.running[game]

@@ -25,8 +25,8 @@ def board_addresses(game: GameSettings) -> tuple[str, str]:
 
 
 @cache
-def board_files() -> Router:
-    folders = {name: game.folder / "static" for name, game in games(Path.cwd()).items()}
+def board_files(study: Path | None) -> Router:
+    folders = {name: game.folder / "static" for name, game in games(study).items()}
     return Router(
         [
             Mount(BOARDS_PATH + name, StaticFiles(directory=str(folder)))

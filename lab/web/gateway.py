@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from pathlib import Path
 
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import PlainTextResponse
@@ -27,7 +28,7 @@ class Gateway:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http" and scope["path"].startswith(BOARDS_PATH):
-            await board_files()(scope, receive, send)
+            await board_files(Path.cwd())(scope, receive, send)
         elif scope["type"] == "http" and scope["path"].startswith(PULSE_PATH):
             await pulse(scope["path"])(scope, receive, send)
         elif scope["type"] == "http":

@@ -3,8 +3,12 @@
 import asyncio
 import json
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
+
+from starlette.websockets import WebSocket
+from websockets.exceptions import ConnectionClosed
 
 from lab.live import match
 from lab.live.hall import Hall
@@ -18,7 +22,7 @@ _BEAT_SECONDS = 4.0
 _TICK_SECONDS = 0.1
 _LONGEST_BACKLOG = 200
 
-POLICY_VIOLATION, TOO_BIG, TRY_AGAIN, REPLACED_BY_TAB = 1008, 1009, 1013, 4000
+POLICY_VIOLATION, TOO_BIG, TRY_AGAIN, REPLACED_BY_TAB, CLEARED = 1008, 1009, 1013, 4000, 4001
 
 
 class Line:
@@ -38,10 +42,10 @@ class Line:
         elif self.open:
             self.outbox.put_nowait(json.dumps(message, separators=(",", ":")))
 
-    def send_view(self) -> None:
+    def send_view(self, view: Callable[[LiveSession, Subject, int], dict[str, Any]]) -> None:
         game = self.subject.game
         known = self._known[1] if self._known[0] is game else 0
-        self.send(subject_view(self.live, self.subject, known))
+        self.send(view(self.live, self.subject, known))
         self._known = (game, len(game.public_steps) if game else 0)
         self.told_to_wait = False
 
@@ -49,6 +53,12 @@ class Line:
         if self.open:
             self.open = False
             self.outbox.put_nowait(code)
+
+    async def deliver(self, socket: WebSocket) -> None:
+        with suppress(ConnectionClosed):
+            while isinstance(item := await self.outbox.get(), str):
+                await socket.send_text(item)
+            await socket.close(item)
 
 
 class Switchboard:
@@ -59,6 +69,17 @@ class Switchboard:
         self._lines: dict[str, list[Line]] = {}
         self._allowances: dict[str, tuple[float, float]] = {}
         self._publishing = False
+
+    async def attend(self, socket: WebSocket, live: LiveSession, subject: Subject) -> None:
+        """Serves an accepted socket until it closes."""
+        line = self.connect(live, subject)
+        sender = asyncio.create_task(line.deliver(socket))
+        try:
+            while (message := await socket.receive())["type"] == "websocket.receive":
+                self.receive(line, message.get("text"))
+        finally:
+            self.disconnect(line)
+            sender.cancel()
 
     def connect(self, live: LiveSession, subject: Subject) -> Line:
         line = Line(live, subject)
@@ -83,6 +104,13 @@ class Switchboard:
             with self.hall.lock:
                 line.live.heard.pop(code, None)
 
+    def forget(self, live: LiveSession) -> None:
+        """Closes the pages of a session that the hall has forgotten."""
+        for code in live.state.subjects:
+            self._allowances.pop(code, None)
+            for line in self._lines.get(code, ()):
+                line.close(CLEARED)
+
     def receive(self, line: Line, text: str | None) -> None:
         if text is not None and len(text) > LONGEST_MESSAGE:
             line.close(TOO_BIG)
@@ -98,10 +126,13 @@ class Switchboard:
             self._publishing = True
             asyncio.get_running_loop().call_soon(self._publish)
 
+    def tick(self) -> None:
+        self.hall.tick()
+
     async def keep_time(self) -> None:
         while True:
             await asyncio.sleep(_TICK_SECONDS)
-            self.hall.tick()
+            self.tick()
             self.publish_soon()
             now = time.monotonic()
             for lines in self._lines.values():
@@ -115,13 +146,19 @@ class Switchboard:
         if message.get("type") == "beat":
             return
         if self.hall.advance_clock(live) and subject.stage != Stage.ENDED:
-            if message.get("type") == "move":
-                match.move(live, subject, *map(message.get, ("game", "count", "move")))
-            elif message.get("type") == "ready":
-                match.ready(live, subject, message.get("games_begun"))
+            self._carry_out(live, subject, message)
         # A refused message is answered too: its page was out of date.
         live.changed.add(subject.code)
         self.publish_soon()
+
+    def _carry_out(self, live: LiveSession, subject: Subject, message: dict[str, Any]) -> None:
+        if message.get("type") == "move":
+            match.move(live, subject, *map(message.get, ("game", "count", "move")))
+        elif message.get("type") == "ready":
+            match.ready(live, subject, message.get("games_begun"))
+
+    def _view(self, live: LiveSession, subject: Subject, steps_known: int) -> dict[str, Any]:
+        return subject_view(live, subject, steps_known)
 
     def _publish(self) -> None:
         self._publishing = False
@@ -134,7 +171,7 @@ class Switchboard:
             for live in self.hall.sessions.values():
                 while live.changed:
                     for line in self._lines.get(live.changed.pop(), ()):
-                        line.send_view()
+                        line.send_view(self._view)
 
     def _tell_all_to_wait(self) -> None:
         for lines in self._lines.values():

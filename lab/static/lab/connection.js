@@ -1,6 +1,8 @@
 // A socket that reconnects by itself. It never queues: a message made while away is dropped.
 
 const REPLACED_BY_TAB = 4000;
+// The game no longer exists, and its address now leads to a page that says so.
+const CLEARED = 4001;
 
 /** With `silence` (ms), a socket that says nothing for that long counts as lost. */
 export function connect(path, { onMessage, onLost, silence = null }) {
@@ -27,7 +29,7 @@ export function connect(path, { onMessage, onLost, silence = null }) {
       watch();
       onMessage(JSON.parse(event.data));
     };
-    socket.onclose = (event) => lose(event.code !== REPLACED_BY_TAB);
+    socket.onclose = (event) => (event.code === CLEARED ? location.reload() : lose(event.code !== REPLACED_BY_TAB));
     watch();
   }
 

@@ -1,137 +1,46 @@
-// The live page of every game. It shows what the server sends, and passes on what the subject does.
+// A subject's live page: the lobby, the clock and the notices around the match.
 
 import { allowSound, beep, callBack, soundIsOn } from "./call.js";
-import { connect } from "./connection.js";
-import { enable, fill, minutes, say } from "./dom.js";
+import { fill, minutes, say } from "./dom.js";
+import { setup, start } from "./match.js";
 import { pulse } from "./page.js";
 
-// After a move, all controls rest this long, so that a double click is one move.
-const REST_MS = 350;
-// The button after a game can appear under the finger that made the last move.
-const RESULT_MS = 700;
 const BLOCKED_AFTER_TRIES = 5;
 
 const byId = (id) => document.getElementById(id);
-const page = byId("live");
-const setup = JSON.parse(page.dataset.setup);
 const words = setup.texts.game;
-const { mount } = await import(setup.board).catch((error) => {
-  byId("broken").hidden = false;
-  throw error;
-});
 
-let view = null;
-let steps = [];
-let board = null;
-let trouble = words.connecting;
-let unanswered = false;
-let resting = 0;
+let connected = false;
 let deadline = null;
-let leaving = false;
+let clockRuns = false;
 let failures = 0;
 
-const send = connect(setup.socket, {
-  silence: 10000,
-  onMessage(message) {
-    if (message.type === "beat") return send({ type: "beat" });
-    if (message.type === "view") take(message);
-    else trouble = words.retrying;
-    render();
+start({
+  onView(next, last) {
+    if (last?.stage === "lobby" && next.stage === "games" && last.lobby.waited > 1) {
+      callBack(setup.texts.lobby.found);
+    }
+    connected = true;
+    byId("blocked").hidden = true;
+    deadline = next.seconds_left == null ? null : performance.now() + 1000 * next.seconds_left;
   },
-  onLost(retrying) {
-    const onTheClock = setup.clock && view?.stage === "games";
-    trouble = !retrying ? words.other_tab : onTheClock ? words.connecting_on_the_clock : words.connecting;
-    render();
-    if (!view && setup.may_give_up) checkBlocked();
+  onLost() {
+    if (!connected && setup.may_give_up) checkBlocked();
   },
+  render(view, { running }) {
+    say(byId("timeouts"), view.timeouts && fill(words.timeouts, view));
+    byId("stand-in").hidden = !view.game?.someone_left;
+    renderLobby(view.lobby);
+    clockRuns = running;
+    renderCountdown();
+  },
+  leave: () => byId("form").requestSubmit(),
 });
 
 /** Sockets are blocked if they keep failing while the server answers plain requests. */
 async function checkBlocked() {
   failures = (await pulse()) ? failures + 1 : 0;
-  byId("blocked").hidden = Boolean(view) || failures < BLOCKED_AFTER_TRIES;
-}
-
-function rest(milliseconds) {
-  resting += 1;
-  setTimeout(() => {
-    resting -= 1;
-    render();
-  }, milliseconds);
-}
-
-function take(next) {
-  if (view?.stage === "lobby" && next.stage === "games" && view.lobby.waited > 1) {
-    callBack(setup.texts.lobby.found);
-  }
-  if (next.game?.over && view?.game && !view.game.over) rest(RESULT_MS);
-  byId("blocked").hidden = true;
-  if (next.game) steps = steps.slice(0, next.game.steps_from).concat(next.game.steps);
-  deadline = next.seconds_left == null ? null : performance.now() + 1000 * next.seconds_left;
-  [view, trouble, unanswered] = [next, null, false];
-}
-
-function free() {
-  return !trouble && !view.paused && !unanswered && !resting;
-}
-
-function act(message) {
-  if (!free()) return;
-  send(message);
-  unanswered = true;
-  rest(REST_MS);
-  render();
-}
-
-function play(move) {
-  const { id, count, legal } = view.game;
-  if (legal.includes(move)) act({ type: "move", game: id, count, move });
-}
-
-function nameOf(seat) {
-  const { seats } = view.game;
-  const name = words[seats[seat]];
-  if (seats[seat] === "you" || seats.length < 3) return name;
-  const number = seats.slice(0, seat + 1).filter((who) => who !== "you").length;
-  return fill(words.numbered, { name, number });
-}
-
-function result({ seats, seat, winners }) {
-  if (seats.length === 1) return words.over;
-  if (winners.length > 1 && winners.includes(seat)) return words.tied;
-  return winners.includes(seat) ? words.won : fill(words.lost, { name: nameOf(winners[0]) });
-}
-
-function status() {
-  const { game } = view;
-  if (view.stage === "lobby") return setup.texts.lobby.title;
-  if (view.ready) return words.waiting;
-  if (!game) return view.stage === "practice" ? words.practice_intro : setup.texts.lobby.found;
-  if (game.over) return result(game);
-  if (game.legal.length) return words.your_turn;
-  if (game.awaited[0] < 0) return words.rolling;
-  return fill(words.their_turn, { name: nameOf(game.awaited[0]) });
-}
-
-function render() {
-  say(byId("trouble"), trouble || (view.paused && words.paused));
-  if (!view || leaving) return;
-  if (!setup.stages.includes(view.stage) || view.part !== setup.part) {
-    leaving = true;
-    return byId("form").requestSubmit();
-  }
-  const { game } = view;
-  page.dataset.stage = view.stage;
-  page.dataset.turn = !game || game.over ? "between" : game.legal.length ? "yours" : "theirs";
-  page.dataset.free = free();
-  page.dataset.steps = game ? steps.length : 0;
-  say(byId("status"), status());
-  say(byId("timeouts"), view.timeouts && fill(words.timeouts, view));
-  byId("stand-in").hidden = !game?.seats.includes("stand_in");
-  renderLobby(view.lobby);
-  if (game) renderGame(game);
-  renderGoOn(game);
-  renderCountdown();
+  byId("blocked").hidden = connected || failures < BLOCKED_AFTER_TRIES;
 }
 
 function renderLobby(lobby) {
@@ -145,39 +54,13 @@ function renderLobby(lobby) {
   if (setup.invite && !byId("invite").value) byId("invite").value = location.origin + setup.invite;
 }
 
-function renderGame(game) {
-  const heading = view.stage === "practice" ? words.practice_number : words.number;
-  say(byId("title"), setup.part_title + fill(heading, { number: view.games_begun }));
-  if (board?.id !== game.id) {
-    byId("board").replaceChildren();
-    board = { id: game.id, render: mount(byId("board"), { texts: setup.texts.board, play, nameOf }) };
-    // The button that began the game is about to vanish, and Tab would go on from below the board.
-    byId("status").focus({ preventScroll: true });
-  }
-  board.render({ ...game, steps, enabled: free() && game.legal.length > 0 });
-}
-
-function renderGoOn(game) {
-  const button = byId("go-on");
-  const due = view.stage !== "lobby" && (!game || game.over) && !view.ready;
-  const label = !game ? words.start : view.games_begun < view.games ? words.next_game : words.finish;
-  say(button, due && label);
-  enable(button, free());
-}
-
 function renderCountdown() {
-  const running = deadline !== null && !trouble && !view.paused;
   const seconds = Math.max(0, Math.ceil((deadline - performance.now()) / 1000));
-  say(byId("countdown"), running && fill(words.seconds_left, { seconds }));
+  say(byId("countdown"), deadline !== null && clockRuns && fill(words.seconds_left, { seconds }));
 }
 
-byId("go-on").addEventListener("click", () => act({ type: "ready", games_begun: view.games_begun }));
 byId("sound").addEventListener("click", beep);
-for (const gesture of ["click", "keydown"]) page.addEventListener(gesture, () => view?.lobby && allowSound());
-// A key that is held down repeats, and would make move after move.
-page.addEventListener("keydown", (event) => {
-  if (event.repeat && ["Enter", " "].includes(event.key)) event.preventDefault();
-}, true);
+for (const gesture of ["click", "keydown"]) {
+  byId("live").addEventListener(gesture, () => !byId("lobby").hidden && allowSound());
+}
 setInterval(renderCountdown, 250);
-// A connection that is merely slow to open is no cause for a warning.
-setTimeout(render, 1500);
