@@ -1,6 +1,7 @@
 """Results go to standard output; progress and warnings go to standard error."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -26,9 +27,11 @@ class _TextConsole(Console):
         return super().render_str(_CONTROL.sub(lambda c: ascii(c[0])[1:-1], text), **options)
 
 
-if isinstance(sys.stdout, TextIOWrapper):
-    # A pipe, or an old Windows console, may have no € in its encoding.
-    sys.stdout.reconfigure(errors="backslashreplace")
+for _stream in (sys.stdout, sys.stderr):
+    if isinstance(_stream, TextIOWrapper):
+        # Windows writes a file or a pipe in the local code page, which lacks most characters.
+        _unchosen = sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING")
+        _stream.reconfigure(encoding="utf-8" if _unchosen else None, errors="backslashreplace")
 
 # Markup is off so that a user's label, such as "[red]", stays text.
 stdout = _TextConsole(markup=False, highlight=False, emoji=False, soft_wrap=True)

@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import joblib
 import pytest
 import sqlalchemy as sa
 from hypothesis import HealthCheck, settings
@@ -25,6 +26,14 @@ _cache = tempfile.TemporaryDirectory(prefix="jrg-tests-")
 os.environ["JRG_CACHE"] = str(Path(_cache.name) / "solutions")
 # Nor do they touch the user's own database.
 os.environ.pop("DATABASE_URL", None)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers(config):
+    """One more than the cores, since tests often wait. A file's tests share one process."""
+    named = {Path(argument.partition("::")[0]) for argument in config.args}
+    files = sum(len(list(path.rglob("test_*.py"))) if path.is_dir() else 1 for path in named)
+    return min(files, joblib.cpu_count() + 1) if files > 1 else 0
 
 
 @pytest.fixture(scope="session")

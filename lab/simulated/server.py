@@ -16,6 +16,7 @@ import requests
 
 from lab.record.session import Session
 from lab.record.store import Event, Store
+from lab.study.connections import allow_many_sockets
 from lab.study.secrets import ADMIN_USERNAME, study_secrets
 from solver.errors import InputError, JrgError
 
@@ -44,9 +45,11 @@ class PrivateServer:
         command: Sequence[str] | None = None,
     ) -> None:
         """`command` replaces `jrg serve`. It runs in the study's folder, and "{port}" is filled."""
+        # The simulated subjects' ends of the sockets are in this process.
+        allow_many_sockets()
         self.study = study
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(_PRIVATE)}
-        self.environment = inherited | dict(environment or {})
+        self.environment = inherited | {"PYTHONIOENCODING": "utf-8"} | dict(environment or {})
         with closing(socket.create_server(("127.0.0.1", 0))) as probe:
             self.port: int = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"

@@ -10,8 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from psycopg2.extensions import make_dsn, parse_dsn
-
 from design.configs import STUDY_FILE
 from lab.files import put_in_place
 from lab.record.known_sessions import OTREE_FILE
@@ -55,15 +53,18 @@ def back_up(study: Path, archive: Path) -> None:
 
 
 def run_postgres(program: str, url: str, *arguments: str) -> None:
+    # The driver is installed only where PostgreSQL is used.
+    from psycopg2.extensions import make_dsn, parse_dsn
+
     if shutil.which(program) is None:
         raise InputError(f"{program} is not on PATH. It comes with PostgreSQL's client programs.")
     # Other users of this machine can read a command line, so the password goes another way.
     address = parse_dsn(url)
     password = {"PGPASSWORD": address.pop("password")} if "password" in address else {}
     command = [program, f"--dbname={make_dsn(**address)}", *arguments]
-    done = subprocess.run(command, env=os.environ | password, capture_output=True, text=True)
+    done = subprocess.run(command, env=os.environ | password, capture_output=True)
     if done.returncode:
-        raise InputError(f"{program} failed: {done.stderr.strip()}")
+        raise InputError(f"{program} failed: {done.stderr.decode(errors='replace').strip()}")
 
 
 def _copy_databases(study: Path, folder: Path) -> list[Path]:

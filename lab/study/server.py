@@ -1,29 +1,33 @@
 """Running oTree's production server on a study, in this process."""
 
+import asyncio
 import errno
 import gc
 import logging
+import mimetypes
 import os
 import socket
 import sqlite3
 import sys
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import psutil
 
 from design.configs import own_names
 from lab.record.store import Store, postgres_url
 from lab.study.app_settings import apps_to_load
+from lab.study.connections import allow_many_sockets, new_event_loop
 from lab.study.folder import OTREE_FILE, lock_study, make_study
 from lab.study.rooms import otree_rooms
 from lab.study.session_configs import study_designs
 from lab.texts import check_texts
 from solver.errors import InputError
 
-_OPEN_FILES = 8192
+_ENOUGH_OPEN_FILES = 6000
 _OBJECTS_BETWEEN_COLLECTIONS = 2000
 
 
@@ -31,13 +35,13 @@ def serve(study: Path, host: str, port: int, announce: Callable[[int], None]) ->
     """Serves until Ctrl-C. `announce` gets the port once everything has been checked."""
     study = study.resolve()
     make_study(study)
-    with lock_study(study), closing(_listen(host, port)) as listener:
+    with lock_study(study), closing(listen(host, port)) as listener:
         apps = _check(study)
         _start_otree(study, apps)
         from lab.web.runtime import hall
 
         with closing(hall()):
-            _run(listener, lambda: announce(listener.getsockname()[1]))
+            run("otree.asgi:app", listener, lambda: announce(listener.getsockname()[1]))
     if hall().computers.solving:
         # Python would wait for the solver's thread. All is stored, and its cache writes are atomic.
         sys.stdout.flush()
@@ -54,7 +58,7 @@ def network_addresses() -> list[str]:
     ]
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family, backlog=2048)
@@ -116,25 +120,34 @@ def _start_otree(study: Path, apps: list[str]) -> None:
     set_up(apps)
 
 
-def _run(listener: socket.socket, announce: Callable[[], None]) -> None:
+def run(app: Any, listener: socket.socket, announce: Callable[[], None]) -> None:
+    """Serves an ASGI app, or the one that a text such as "otree.asgi:app" names, until Ctrl-C."""
     import uvicorn
 
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        with suppress(ValueError):
-            # Each subject holds a socket, and macOS starts at 256.
-            wanted = _OPEN_FILES if hard < 0 else min(_OPEN_FILES, hard)
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+    if (limit := allow_many_sockets()) and limit < _ENOUGH_OPEN_FILES:
+        print(
+            f"This system allows {limit} open files, enough for about {limit // 3} subjects at "
+            "once. For more, raise the hard limit (ulimit -Hn).",
+            file=sys.stderr,
+        )
+    _fix_media_types()
     logging.getLogger().setLevel(logging.WARNING)
     # No access log: it would hold addresses and platform ids.
     config = uvicorn.Config(
-        "otree.asgi:app", log_config=None, log_level="warning", access_log=False, ws="websockets"
+        app, log_config=None, log_level="warning", access_log=False, ws="websockets"
     )
     config.load()
     # Collections stall every table, and would otherwise go over all that is loaded by now.
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     announce()
-    uvicorn.Server(config).run(sockets=[listener])
+    asyncio.set_event_loop(loop := new_event_loop())
+    loop.run_until_complete(uvicorn.Server(config).serve(sockets=[listener]))
+
+
+def _fix_media_types() -> None:
+    """Windows' registry may call a script plain text, and browsers then refuse to run it."""
+    built_in = mimetypes.MimeTypes().types_map[True]
+    scripts = dict.fromkeys((".js", ".mjs"), "text/javascript")
+    for suffix, media_type in (built_in | scripts).items():
+        mimetypes.add_type(media_type, suffix)
