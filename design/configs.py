@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from design.arms import arms_of, game_names, treatment_names
-from design.design import Design
+from design.design import INFORMAL_PLATFORMS, Design
 from design.fields import word
 from design.games import games
 from design.idle import IdleSettingWarning
@@ -16,8 +16,8 @@ from solver.errors import InputError, unknown
 
 STUDY_FILE = "study.toml"
 _SECTIONS = ("defaults", "sessions", "rooms", "otree")
-_FOR_SUBJECTS = {"show_up_fee", "prize", "waiting_pay", "survey"}
-"""Defaults that a game between friends does not take."""
+_FOR_SUBJECTS = {"show_up_fee", "prize", "point_value", "waiting_pay", "survey"}
+"""Defaults that a class, or a game between friends, does not take."""
 
 
 class TypedNumber(str):
@@ -117,7 +117,7 @@ def _that_apply(
     known = {name: game.settings for name, game in games(study).items()}
     played = [known[name] for name in game_names(config) if name in known]
     others = treatment_names(known.values()) - treatment_names(played)
-    if word(config.get("platform")) == "friends":
+    if word(config.get("platform")) in INFORMAL_PLATFORMS:
         others |= _FOR_SUBJECTS
     return {name: value for name, value in defaults.items() if name not in others}
 

@@ -33,6 +33,7 @@ OTREE_KEYS = frozenset(
     }
 )
 ONLINE_DEFAULTS = {"turn_seconds": 30, "lobby_seconds": 600, "quiz_tries": 2}
+INFORMAL_PLATFORMS = ("class", "friends")
 MOST_PARTS = 6
 
 
@@ -54,8 +55,8 @@ class Design(Settings):
     primary_contrast: tuple[str, ...] = ()
     """The two treatments whose difference the study is about."""
     app_sequence: tuple[str, ...]
-    platform: Literal["lab", "prolific", "mturk", "generic", "friends"] = "lab"
-    """Where the people come from."""
+    platform: Literal["lab", "prolific", "mturk", "generic", "friends", "class"] = "lab"
+    """Where the people come from. A class joins by nickname, and is asked for no consent."""
     rehearsal: bool = False
     """Whether this is a trial run, which is neither paid nor exported."""
     onboarding: bool = True
@@ -173,6 +174,26 @@ class Design(Settings):
     @property
     def online(self) -> bool:
         return is_online(self.platform)
+
+    @property
+    def is_class(self) -> bool:
+        return self.platform == "class"
+
+    @property
+    def asks_consent(self) -> bool:
+        return self.onboarding and not self.is_class
+
+    @property
+    def is_study(self) -> bool:
+        """Whether people are subjects of research, as students and friends at play are not."""
+        return self.asks_consent or self.platform not in INFORMAL_PLATFORMS
+
+    @property
+    def paid(self) -> bool:
+        """Whether anyone can earn money. A study's own apps may pay whatever they like."""
+        amounts = [self.show_up_fee, self.waiting_pay, *(arm.stake for arm in self.treatments)]
+        amounts += [question.reward for question in self.survey]
+        return any(amounts) or (self.is_study and bool(self.apps.own))
 
     @property
     def decimals(self) -> int:

@@ -47,10 +47,10 @@ def _of_session(
 
 
 def _of_treatment(treatment: Treatment, session: dict[str, Any]) -> dict[str, str]:
-    game = treatment.game
-    by_score = game.points_paid(game.rules.start(), 0) is not None
-    idle = {"prize": "the game pays by the score"} if by_score else {}
-    if not by_score:
+    idle = {}
+    if treatment.pays_by_score and treatment.prize:
+        idle["prize"] = "the game pays by the score"
+    if not treatment.pays_by_score and treatment.point_value:
         idle["point_value"] = "the game pays a prize for winning, and nothing for points"
     if treatment.people_per_game == 1:
         idle["matching_group"] = "nobody plays another person"
@@ -58,7 +58,7 @@ def _of_treatment(treatment: Treatment, session: dict[str, Any]) -> dict[str, st
         idle["partners"] = "a matching group is one table, whose partners never change"
     if not session["onboarding"]:
         idle["practice_games"] = "there is no practice without onboarding"
-    return idle | game.idle_settings()
+    return idle | treatment.game.idle_settings()
 
 
 def _values(treatment: Treatment) -> dict[str, Any]:

@@ -54,11 +54,12 @@ def schedule(treatment: Treatment, members: int, chance: Random) -> list[list[Se
     The group is split at random into as many classes as a game has seats, and each table takes one
     person from each class. The classes move up a seat after every game, so everyone moves first
     equally often. Random partners are drawn anew for each game from the other classes.
+    Computers take the seats that the people do not fill.
     """
     seats, people = treatment.game.seats, treatment.people_per_game
-    order = chance.sample(range(members), members)
-    classes: list[list[int | None]] = [[*order[k::people]] for k in range(people)]
-    classes += [[None] * (members // people) for _ in range(seats - people)]
+    order = [*chance.sample(range(members), members), *[None] * (-members % people)]
+    classes = [order[k::people] for k in range(people)]
+    classes += [[None] * (len(order) // people) for _ in range(seats - people)]
     first = chance.randrange(seats)
     rounds = []
     for game in range(treatment.games):

@@ -53,6 +53,15 @@ class Treatment(Settings):
         return 1 if self.opponent == "computer" else self.game.seats
 
     @property
+    def pays_by_score(self) -> bool:
+        return self.game.points_paid(self.game.rules.start(), 0) is not None
+
+    @property
+    def stake(self) -> Decimal:
+        """What a point or a win pays, whichever this game pays for."""
+        return self.point_value if self.pays_by_score else self.prize
+
+    @property
     def group_size(self) -> int:
         """People in a full matching group. One who meets only computers is a group alone."""
         if self.people_per_game == 1:

@@ -2,7 +2,7 @@
 
 from starlette.routing import Route, WebSocketRoute
 
-from lab import admin
+from lab import admin, classroom
 from lab.web import (
     deleted,
     entry,
@@ -34,3 +34,4 @@ otree_links.replace_subject_pages(notices.full, notices.room, notices.bad_seat)
 otree_links.redirect_shared_links(entry.takes_over)
 own_apps.install()
 admin.install()
+classroom.install()

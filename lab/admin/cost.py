@@ -34,10 +34,6 @@ def expected_cost(design: Design, places: int) -> Cost:
     return Cost(ceil(each / step) * step, ceil(each * places / step) * step, _assumptions(design))
 
 
-def pays_by_score(treatment: Treatment) -> bool:
-    return treatment.game.points_paid(treatment.game.rules.start(), 0) is not None
-
-
 def _paid_games(design: Design, part: Treatment) -> Decimal:
     if design.paid_games:
         return Decimal(design.paid_games * part.games) / sum(p.games for p in design.treatments)
@@ -46,7 +42,7 @@ def _paid_games(design: Design, part: Treatment) -> Decimal:
 
 def _worth(treatment: Treatment) -> Decimal:
     """Of one game to one person."""
-    if pays_by_score(treatment):
+    if treatment.pays_by_score:
         return treatment.point_value * _usual_points(treatment.game)
     return treatment.prize / treatment.game.seats
 
@@ -69,7 +65,7 @@ def _points_at_random(game: GameSettings, chance: Random) -> int:
 
 
 def _assumptions(design: Design) -> list[str]:
-    by_score = [arm for arm in design.treatments if pays_by_score(arm)]
+    by_score = [arm for arm in design.treatments if arm.pays_by_score]
     by_luck = [a for a in design.treatments if a not in by_score and a.people_per_game == 1]
     extras = {
         "pay for waiting": design.waiting_pay,

@@ -32,6 +32,7 @@ PLACES, ROOM = "session.places", "session.room"
 """The form's own fields. No setting has a dot in its name."""
 
 _USUAL_PLACES = 24
+_PLACES_BY_PLATFORM = {"friends": 1, "class": 120}
 _MOST_FRAMES = 24
 
 
@@ -86,7 +87,7 @@ async def new_session(request: Request) -> Response:
         fields=fields,
         differences=form.differences(design),
         online=list(filter(is_online, platforms)),
-        places=step if design.platform == "friends" else max(_USUAL_PLACES // step, 1) * step,
+        places=max(_PLACES_BY_PLATFORM.get(design.platform, _USUAL_PLACES) // step, 1) * step,
         rooms=await otree.with_tables(otree.rooms),
     )
 
@@ -155,7 +156,7 @@ def _places(text: str, design: Design, step: int) -> int:
 
 def _preview(design: Design, places: int) -> dict[str, Any]:
     cost, notes = expected_cost(design, places), design.idle_settings()
-    if places % design.block_size:
+    if places % design.block_size and not design.is_class:
         notes.append(f"With a multiple of {design.block_size} places, all groups would be full.")
     total, each = (design.currency + design.written(amount) for amount in (cost.total, cost.each))
     return {

@@ -96,6 +96,10 @@ class Jobs:
         self.by_name[job.name] = job
         return job
 
+    def latest(self, task: str, **arguments: Any) -> Job | None:
+        alike = (j for j in self.by_name.values() if (j.task, j.arguments) == (task, arguments))
+        return max(alike, key=lambda job: job.started, default=None)
+
     def close(self) -> None:
         for job in self.by_name.values():
             job.stop()

@@ -38,13 +38,17 @@ class Room(NamedTuple):
 
 
 def install(routes: Iterable[Any]) -> None:
-    routing.websocket_routes.extend(routes)
-    static_files_app.all_directories.append(str(Path(__file__).with_name("static")))
-    # Under oTree's lock, a slow page of ours would hold up every subject's page.
-    otree.middleware.PATHS_WITHOUT_LOCK.add(HOME)
+    add_pages(routes, HOME, Path(__file__).with_name("static"))
     _log_in_to_the_home_page()
     _log_out_everywhere()
     _lead_from_a_room_to_the_monitor()
+
+
+def add_pages(routes: Iterable[Any], under: str, static: Path) -> None:
+    routing.websocket_routes.extend(routes)
+    static_files_app.all_directories.append(str(static))
+    # Under oTree's lock, a slow page of ours would hold up every subject's page.
+    otree.middleware.PATHS_WITHOUT_LOCK.add(under)
 
 
 def is_admin(connection: HTTPConnection) -> bool:

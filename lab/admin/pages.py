@@ -22,7 +22,9 @@ Endpoint = Callable[[Request], Awaitable[Response]]
 
 # The filter "h" escapes all that a template prints.
 _TEMPLATES = TemplateLookup(
-    [str(Path(__file__).with_name("templates"))], default_filters=["h"], strict_undefined=True
+    [str(Path(__file__).parent.with_name(name) / "templates") for name in ("admin", "classroom")],
+    default_filters=["h"],
+    strict_undefined=True,
 )
 _HEADERS = {"Cache-Control": "no-store", "X-Frame-Options": "SAMEORIGIN"}
 

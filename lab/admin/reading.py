@@ -20,6 +20,7 @@ Texts = Mapping[str, Mapping[str, Any]]
 """For each treatment's label, its texts by section."""
 
 _IN_ORDER = {
+    "class": "Joining the class, and around a student's results",
     "consent": "Consent",
     "instructions": "Instructions",
     "quiz": "The quiz",
@@ -30,10 +31,11 @@ _IN_ORDER = {
     "questions": "The survey",
     "survey": "Around the survey",
     "payout": "The last page",
+    "lesson": "The class's results",
+    "projector": "On the projector",
     "entry": "On arriving, or when something goes wrong",
     "common": "On every page",
 }
-_ONBOARDING = ("consent", "quiz", "quiz_page")
 
 
 class Passage(NamedTuple):
@@ -64,8 +66,6 @@ def passages(design: Design, texts: Texts) -> list[Passage]:
     sections = dict.fromkeys([*_IN_ORDER, *(name for own in texts.values() for name in own)])
     found: list[Passage] = []
     for section in sections:
-        if section in _ONBOARDING and not design.onboarding:
-            continue
         wordings = {label: _section(design, label, own, section) for label, own in texts.items()}
         for label, words in wordings.items():
             readers = [other for other, same in wordings.items() if same == words]
@@ -77,7 +77,8 @@ def passages(design: Design, texts: Texts) -> list[Passage]:
 
 def _section(design: Design, label: str, texts: Mapping[str, Any], section: str) -> Any:
     if section != "questions":
-        return texts.get(section)
+        words = texts.get(section, {})
+        return words if isinstance(words, str) else {k: text for k, text in words.items() if text}
     asked = (q for q in design.survey if label in (q.treatments or [label]))
     return [q.model_dump() | texts.get(section, {}).get(q.name, {}) for q in asked]
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from design import Design, Treatment
-from lab.admin.cost import pays_by_score
 
 
 def sentence(design: Design) -> str:
@@ -50,7 +49,7 @@ def _rivals(arm: Treatment) -> str:
 
 def _prize(design: Design, arm: Treatment) -> str:
     drawn = " in the games drawn for pay" if design.paid_games or arm.paid_games else ""
-    if pays_by_score(arm):
+    if arm.pays_by_score:
         return f"{_money(design, f'{arm.point_value:f}')} a point{drawn}" if arm.point_value else ""
     return f"{_money(design, design.written(arm.prize))} a win{drawn}" if arm.prize else ""
 

@@ -91,6 +91,16 @@ class Worker:
         # One at a time, so that a large study is never in memory whole.
         return {"summaries": [summarise(*read_sessions(self.study, [code])) for code in codes]}
 
+    def slides(self, code: str) -> Result:
+        from lab.classroom.results import slides
+
+        return {"slides": slides(read_sessions(self.study, [code])[0], self.study)}
+
+    def reviews(self, code: str) -> Result:
+        from lab.classroom.results import reviews
+
+        return {"reviews": reviews(read_sessions(self.study, [code])[0], self.study)}
+
     def write_status(self, **status: Any) -> None:
         write_whole(self.folder / STATUS_FILE, json.dumps(status))
 

@@ -17,8 +17,9 @@ def arrive(
     live.record("arrived", subject=code, **who, simulated=simulated)
     live.last_sign[code] = live.clock.now
     subject = live.state.subjects[code]
-    if not live.design.onboarding:
+    if not live.design.asks_consent:
         _assign(live, subject)
+    if not live.design.onboarding:
         stages.go_on(live, subject)
     return subject
 

@@ -6,6 +6,7 @@ from typing import Any
 from design import pay
 from design.outcome import Outcome
 from lab import platforms
+from lab.classroom import REVIEW_PATH
 from lab.live import lobby
 from lab.live.session import LiveSession
 from lab.record.subject import Subject
@@ -21,6 +22,7 @@ def farewell(live: LiveSession, subject: Subject) -> dict[str, Any]:
     words, lines = texts["payout"], subject.earnings(design)
     seated = design.platform == "lab" and subject.label
     code, address = platforms.completion(design, subject.outcome, subject.label)
+    review = REVIEW_PATH.format(session=live.state.code, participant=subject.code)
     timed_out = subject.outcome == Outcome.REPLACED and subject.cause == "timeouts"
     return {
         "title": words["title"],
@@ -32,8 +34,10 @@ def farewell(live: LiveSession, subject: Subject) -> dict[str, Any]:
                 "text": _described(line, subject, words),
                 "amount": money(line.amount, design, texts["common"]),
             }
-            for line in lines
+            for line in (lines if design.paid else subject.results)
         ],
+        "paid": design.paid,
+        "review": review if design.is_class else "",
         "total": money(pay.total(lines), design, texts["common"]),
         "seat": fill(words["seat"], {"seat": subject.label}) if seated else "",
         "next_step": _next_step(design.platform, bool(lines), words),

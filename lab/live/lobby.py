@@ -11,6 +11,8 @@ from lab.record.subject import Stage, Subject
 
 READING_SECONDS = 180
 """After the door closes, nobody is sent home for this long while another reads the consent."""
+JOINING_SECONDS = 30
+"""A student waits this long for a classmate who has not even joined, and then plays a computer."""
 _CHECKPOINT_SECONDS = 10
 """The wait is recorded this often, so a crash costs a subject at most this much paid time."""
 
@@ -77,7 +79,7 @@ def _regroup(live: LiveSession, waiting: Subject) -> None:
 def _serve(live: LiveSession, treatment: Treatment, queue: list[Subject]) -> None:
     cap, size = live.design.lobby_seconds, live.design.group_size(treatment)
     overdue = {subject for subject in queue if cap and waited(live, subject) >= cap}
-    nobody_coming = not _others_expected(live, treatment)
+    nobody_coming = not _others_expected(live, treatment, waited(live, queue[0]))
     if live.design.start_together:
         if not (nobody_coming or overdue):
             return
@@ -87,8 +89,9 @@ def _serve(live: LiveSession, treatment: Treatment, queue: list[Subject]) -> Non
         _form_group(live, treatment, queue[:size])
         queue = queue[size:]
     if nobody_coming or overdue.intersection(queue):
-        # A smaller matching group is better than none.
-        playable = len(queue) - len(queue) % live.design.smallest_group(treatment)
+        # A smaller matching group is better than none. In a class, computers fill its tables.
+        least = 1 if live.design.is_class else live.design.smallest_group(treatment)
+        playable = len(queue) - len(queue) % least
         if playable:
             _form_group(live, treatment, queue[:playable])
         for subject in queue[playable:]:
@@ -96,17 +99,20 @@ def _serve(live: LiveSession, treatment: Treatment, queue: list[Subject]) -> Non
                 release(live, subject, "cap" if subject in overdue else "left over")
 
 
-def _others_expected(live: LiveSession, treatment: Treatment) -> bool:
-    state = live.state
-    if not state.closed and len(state.subjects) < state.slots:
+def _others_expected(live: LiveSession, treatment: Treatment, seconds_waited: float) -> bool:
+    state, design = live.state, live.design
+    # A class has more places than students, and its teacher need not close the door.
+    hopeful = not design.is_class or design.start_together or seconds_waited < JOINING_SECONDS
+    if hopeful and not state.closed and len(state.subjects) < state.slots:
         return True
+    leave_unseen = design.is_class or (state.closed and design.online)
     for subject in state.subjects.values():
         if subject.stage == Stage.CONSENT:
             coming = not state.closed
-        elif not subject.group and (subject.assigned is treatment or live.design.start_together):
+        elif not subject.group and (subject.assigned is treatment or design.start_together):
             away = subject.stage == Stage.LOBBY and not live.present(subject)
             coming = away or subject.stage not in (Stage.LOBBY, Stage.ENDED)
-            coming &= not (state.closed and live.design.online and live.has_gone(subject))
+            coming &= not (leave_unseen and live.has_gone(subject))
         else:
             coming = False
         if coming:

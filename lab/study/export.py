@@ -44,7 +44,7 @@ def export_study(
     study, out
         The study's folder, and the one to write to.
     codes
-        The sessions to export. Without any, all but demos and rehearsals.
+        The sessions to export. Without any, all but demos, rehearsals and classes.
     demos
         Whether to include the Demo page's sessions.
     hide_codes
@@ -62,6 +62,13 @@ def export_study(
                 notes.append("Only demo sessions have been played, so this export holds those.")
         sessions, left_out = without_rehearsals(sessions)
         notes += left_out
+        classes = [session.code for session in sessions if session.design.is_class]
+        if classes and any(s.subjects for s in sessions if s.code not in classes):
+            sessions = [session for session in sessions if session.code not in classes]
+            notes.append(
+                f"Classes left out, since students give no consent: {', '.join(classes)}. "
+                "To export one, name it with --session."
+            )
     labels = export_labels(sessions, hide_codes)
     files = export(sessions, out, labels)
     notes += deleted_notes(sessions, "exported") + missing_columns(sessions)

@@ -1,7 +1,16 @@
 """Every word that a subject reads: the defaults, a study's rewording, and the design's numbers."""
 
 from lab.texts.files import default_files, text_file
-from lab.texts.wording import check_texts, default_texts, direction, fill, money, resolve, to_html
+from lab.texts.wording import (
+    check_texts,
+    default_texts,
+    direction,
+    fill,
+    money,
+    resolve,
+    rules_of,
+    to_html,
+)
 
 __all__ = [
     "check_texts",
@@ -11,6 +20,7 @@ __all__ = [
     "fill",
     "money",
     "resolve",
+    "rules_of",
     "text_file",
     "to_html",
 ]

@@ -11,7 +11,7 @@ from design.games import games
 from solver.errors import InputError, unknown
 
 TEXTS_FOLDER = "texts"
-_OPEN_SECTIONS = ("instructions", "quiz", "computer")
+_OPEN_SECTIONS = ("instructions", "quiz", "computer", "needs")
 """A study may add entries to these. Elsewhere, an unknown name is a typing error."""
 _PARTS = {
     "instructions": ("text", "when"),

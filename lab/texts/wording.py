@@ -14,6 +14,7 @@ from design.games import type_of
 from design.games.missing import MissingGame
 from lab.quiz import whole_number
 from lab.texts.files import text_file
+from lab.texts.fitting import fitted_file, without_unmet
 from solver.errors import InputError, unknown
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -26,8 +27,9 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 
 def resolve(design: Design, treatment: Treatment, study: Path | None) -> dict[str, Any]:
     """One treatment's texts, by section. Placeholders that only a page can fill are left in."""
-    texts, defaults = _layers(treatment, study), _layers(treatment, None)
+    texts, defaults = _layers(design, treatment, study), _layers(design, treatment, None)
     facts = _facts(design, treatment, texts)
+    texts = without_unmet(texts, facts)
     shared = _shared_facts(design, study) if design.treatments[1:] else facts
     resolved: dict[str, Any] = {"questions": _survey(design, facts, texts)}
     for section, entries in texts.items():
@@ -37,15 +39,20 @@ def resolve(design: Design, treatment: Treatment, study: Path | None) -> dict[st
                 key: _filled(text, known, f"{section}.{key}", defaults[section][key])
                 for key, text in entries.items()
             }
-    resolved["instructions"] = "\n\n".join(
-        _filled(paragraph["text"].strip(), facts, f"instructions.{name}")
-        for name, paragraph in _that_apply(texts["instructions"], facts).items()
-    )
+    resolved["instructions"] = _paragraphs(texts["instructions"], facts)
     resolved["quiz"] = {
         name: _question(question, facts, f"quiz.{name}")
         for name, question in _that_apply(texts["quiz"], facts).items()
     }
     return resolved
+
+
+def rules_of(design: Design, treatment: Treatment) -> str:
+    """The game's own paragraphs of the instructions, without those that every game has."""
+    texts, common = _layers(design, treatment, None), text_file("common", None)["instructions"]
+    facts = _facts(design, treatment, texts)
+    instructions = without_unmet(texts, facts)["instructions"]
+    return _paragraphs({k: entry for k, entry in instructions.items() if k not in common}, facts)
 
 
 def default_texts(design: Design, treatment: Treatment) -> dict[str, Any]:
@@ -64,7 +71,7 @@ def check_texts(designs: Iterable[Design], study: Path) -> None:
             if label not in labels:
                 raise unknown("treatment in a survey question:", label, labels)
         resolve(design, treatment, study)
-        texts = _layers(treatment, study)
+        texts = _layers(design, treatment, study)
         for entry in (*texts["instructions"].values(), *texts["quiz"].values()):
             # A mistyped label would silently drop the very words that make the treatment.
             for label in _listed(entry.get("when", {}).get("treatment", [])):
@@ -99,7 +106,7 @@ def _shared_facts(design: Design, study: Path | None) -> dict[str, Any]:
     """What holds before a person has a treatment. A fact that differs lists all its values."""
     values: dict[str, dict[str, None]] = {}
     for treatment in design.treatments:
-        texts = _layers(treatment, study)
+        texts = _layers(design, treatment, study)
         for name, value in _facts(design, treatment, texts).items():
             values.setdefault(name, {})[str(value)] = None
     return {name: texts["common"]["either"].join(each) for name, each in values.items()}
@@ -117,13 +124,13 @@ def _survey(design: Design, facts: Mapping[str, Any], texts: Mapping[str, Any]) 
     }
 
 
-def _layers(treatment: Treatment, study: Path | None) -> dict[str, Any]:
+def _layers(design: Design, treatment: Treatment, study: Path | None) -> dict[str, Any]:
     """The app's paragraphs and questions come first, then its game's, then the common ones."""
     texts: dict[str, Any] = {"board": {}}
     game = treatment.game
     own = type_of(game).folder / "texts.toml"
     for name, default in ((game.app, None), (game.name, own), ("common", None)):
-        for section, entries in text_file(name, study, default).items():
+        for section, entries in fitted_file(design, name, study, default).items():
             for key, entry in entries.items():
                 # An entry that replaces a common one takes its place in the order.
                 known = texts.setdefault(section, {})
@@ -139,13 +146,21 @@ def _facts(design: Design, treatment: Treatment, texts: Mapping[str, Any]) -> di
         "show_up_fee": design.show_up_fee,
         "waiting_pay": design.waiting_pay,
     }
-    paid_by_score = game.points_paid(game.rules.start(), 0) is not None
+    parts = design.treatments if design.parts else (treatment,)
+    hurried = any(part.turn_seconds for part in parts) or (parts[1:] and design.lobby_seconds)
     one_table = treatment.group_size == treatment.people_per_game
     facts = {
         **game.facts(),
         **{name: money(value, design, texts["common"]) for name, value in amounts.items()},
         "currency": design.currency,
         "platform": design.platform,
+        "online": design.online,
+        "class": design.is_class,
+        "study": design.is_study,
+        "consent": design.asks_consent,
+        "onboarding": design.onboarding,
+        "paid": design.paid,
+        "stand_in": bool(hurried),
         "treatment": treatment.label,
         "players": game.rules.players,
         "rivals": game.rules.players - 1,
@@ -153,8 +168,8 @@ def _facts(design: Design, treatment: Treatment, texts: Mapping[str, Any]) -> di
         "partners": "fixed" if one_table else treatment.partners,
         "games": treatment.games,
         "practice_games": treatment.practice_games,
-        "practice": treatment.practice_games > 0,
-        "paid_for": "score" if paid_by_score else "winning",
+        "practice": design.onboarding and treatment.practice_games > 0,
+        "paid_for": "score" if treatment.pays_by_score else "winning",
         "paid_games": design.paid_games or treatment.paid_games or treatment.games,
         # Neither true nor false where one draw covers all parts, which has its own paragraph.
         "all_paid": None if design.paid_games else treatment.paid_games in (0, treatment.games),
@@ -188,6 +203,13 @@ def _that_apply(entries: Mapping[str, Any], facts: Mapping[str, Any]) -> dict[st
         for name, entry in entries.items()
         if entry["text"] and all(holds(*test) for test in entry.get("when", {}).items())
     }
+
+
+def _paragraphs(entries: Mapping[str, Any], facts: Mapping[str, Any]) -> str:
+    return "\n\n".join(
+        _filled(paragraph["text"].strip(), facts, f"instructions.{name}")
+        for name, paragraph in _that_apply(entries, facts).items()
+    )
 
 
 def _listed(wanted: Any) -> list[Any]:

@@ -1,16 +1,21 @@
 """How people get into a session: entry links, and the sheet of links for a room's seats."""
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlencode
 
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from lab import platforms
+from lab.classroom import joining
 from lab.live import entrance
 from lab.live.session import LiveSession
 from lab.study.payments import paid_ids
+from lab.texts import fill
 from lab.web import notices
 from lab.web import otree_internals as otree
 from lab.web.escaping import escaped
@@ -22,8 +27,17 @@ def entry_path(live: LiveSession) -> str:
     return f"/enter/{live.state.entry}{platform.query if platform else ''}"
 
 
-def enter(request: Request) -> Response:
-    code = hall().register.entries.get(request.path_params["entry"])
+async def enter(request: Request) -> Response:
+    typed = (await request.form()).get("nickname") if request.method == "POST" else None
+    response: Response = await run_in_threadpool(
+        _enter, request, typed if isinstance(typed, str) else ""
+    )
+    return response
+
+
+def _enter(request: Request, typed: str) -> Response:
+    entry = request.path_params["entry"]
+    code = hall().register.entries.get(entry) or joining.class_with(hall(), entry)
     if code is None:
         return notices.notice("no_such_link", 404)
     live = hall().session(code)
@@ -38,18 +52,34 @@ def enter(request: Request) -> Response:
     remembered = request.session.get(cookie_name(code))
     result = remembered if not who and remembered in live.state.subjects else None
     if not who and not result and request.method != "POST" and entrance.has_room(live):
-        return notices.welcome(texts)
+        return _nickname_page(texts) if live.design.is_class else notices.welcome(texts)
     take_place, paid = partial(otree.take_slot, code), paid_ids(Path.cwd()) if who else {}
     with hall().stored():
         if who:
             result = entrance.enter(hall(), live, who, take_place, paid)
+        elif not result and live.design.is_class:
+            result = joining.join(live, typed, take_place)
         elif not result:
             result = entrance.new_place(live, platforms.Identity(), take_place)
+    if isinstance(result, joining.BadNickname):
+        return _nickname_page(texts, typed, texts["class"][result.text])
     if isinstance(result, entrance.Refusal):
         return notices.notice(result.text, 200, texts)
     if not who:
         request.session[cookie_name(code)] = result
     return RedirectResponse(otree.start_url(str(result)), 303)
+
+
+def _nickname_page(texts: Mapping[str, Any], typed: str = "", error: str = "") -> Response:
+    words = texts["class"]
+    context = {
+        "title": words["join_title"],
+        "help": fill(words["nickname_help"], {"longest": joining.LONGEST_NICKNAME}),
+        # Half of a character pair can be posted, but never sent back.
+        "typed": typed[:100].encode(errors="replace").decode(),
+        "error": error,
+    }
+    return notices.page("lab/Nickname.html", 200, texts, **escaped(context))
 
 
 def cookie_name(session_code: str) -> str:

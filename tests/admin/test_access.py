@@ -27,6 +27,7 @@ PUBLIC_PAGES = {
     "/room/{room_name}",
     "/InitializeParticipant/{code}",
     "/OutOfRangeNotification/{code}",
+    "/jrg/class/review/{session}/{participant}",
     "/GBATInactive",
     "/MTurkStart/{code}",
     "/browser_bot_start",
@@ -79,7 +80,7 @@ def test_every_page_is_locked_or_meant_to_be_public(server, routes, code):
     pages = {path for kind, path, _ in routes if kind != "WebSocketRoute"}
     assert pages >= PUBLIC_PAGES
     locked = [path for path in pages - PUBLIC_PAGES if not path.startswith("/p/")]
-    assert len(locked) > 50
+    assert len(locked) > 50 and "/jrg/class/{session}/results" in locked
     for route in locked:
         for method in ("GET", "POST"):
             reply = client().request(method, server.url + filled(route, code), json={})
@@ -104,8 +105,8 @@ def test_every_socket_is_locked_or_meant_to_be_public(server, routes, code):
 
 def test_every_form_must_come_from_our_own_page(server, routes, code):
     desk = Desk(server)
-    forms = [path for _, path, methods in routes if path.startswith(HOME) and "POST" in methods]
-    assert len(forms) >= 3
+    forms = [path for _, path, methods in routes if path.startswith("/jrg/") and "POST" in methods]
+    assert len(forms) >= 4
     for route in forms:
         for form in ({}, {"csrftoken": Desk(server).token}, {"csrftoken": "é"}):
             assert desk.http.post(server.url + filled(route, code), form).status_code == 403

@@ -105,7 +105,8 @@ def test_teaching_shows_what_each_choice_cost(server, browser):
         "coins_teaching", 1, games=1, rows=1, coins=joined(coins), practice_games=0
     )
     pupil = Subject(browser, url, PHONE)
-    pupil.onboard(server, code)
+    pupil.submit()
+    pupil.answer_quiz(server, code)
     free, total = coins, 0
 
     def move(subject):

@@ -30,7 +30,7 @@ ADMIN_SOCKETS = [
 # Every route that answers without a password. Any other must refuse a stranger.
 OPEN_ROUTES = re.compile(
     r"/(p/|static|login|logout|enter/|join/|room/|InitializeParticipant/|OutOfRangeNotification/"
-    r"|GBATInactive|MTurkStart/|browser_bot_start|SaveDB|favicon)"
+    r"|GBATInactive|MTurkStart/|browser_bot_start|SaveDB|favicon|jrg/class/review/)"
 )
 
 

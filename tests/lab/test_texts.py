@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from design import load_design
@@ -63,6 +65,7 @@ def test_a_study_translates_adds_and_drops_texts(tmp_path):
         ('[quiz.a]\ntext = "?"\nchoices = ["x", "y"]\nanswer = 3', "quiz.a needs an answer"),
         ('[instructions.a]\ntext = "?"\nwhen = { clcok = true }', "clcok.*clock"),
         ('[instructions.a]\ntext = "?"\nwen = { clock = true }', "wen.*when"),
+        ('[needs]\nconsent = "piad"', "piad.*paid"),
         ('[instructions.a]\ntext = "?"\nwhen = { treatment = "comit" }', "comit.*commit"),
     ],
 )
@@ -85,3 +88,54 @@ def test_the_consent_promises_no_one_treatments_prize(tmp_path):
 def test_a_star_inside_a_word_is_no_emphasis():
     html = to_html("Teilnehmer*innen und Spieler*innen sind *frei*, **ganz** frei.")
     assert "Teilnehmer*innen und Spieler*innen sind <em>frei</em>, <strong>ganz</strong>" in html
+
+
+SPEAKS_OF = {
+    "pay": r"\bearn|\bpaid\b|\bpays?\b|payment|\bworth\b|bonus|reward|you receive",
+    "study": r"\bstudy\b|experiment|participant",
+    "quiz": r"\bquiz|(few|the) questions(?! first)",
+    "stand-in": r"computer takes (your|their) place",
+}
+# A bid is paid in chips.
+CHIPS = re.compile(r"[^.]*(\bbid|★|\bchips\b)[^.]*\.( (You|They) [^.]*\.)?", re.IGNORECASE)
+
+
+def words_in(value):
+    if isinstance(value, dict | list):
+        return [
+            word
+            for each in (value.values() if isinstance(value, dict) else value)
+            for word in words_in(each)
+        ]
+    return [str(value)]
+
+
+@pytest.mark.parametrize("changes", [{}, {"show_up_fee": 0, "prize": 0, "point_value": 0}])
+@pytest.mark.parametrize("config", session_configs())
+def test_no_text_speaks_of_what_the_design_lacks(tmp_path, config, changes):
+    make_study(tmp_path)
+    design = load_design(config, tmp_path, changes)
+    informal = design.platform in ("class", "friends")
+    for arm in design.treatments:
+        has = {
+            "pay": not (informal or changes),
+            "study": not informal,
+            "quiz": design.onboarding,
+            "stand-in": arm.turn_seconds > 0,
+        }
+        words = CHIPS.sub("", "\n".join(words_in(resolve(design, arm, tmp_path))))
+        assert {topic: bool(re.search(p, words, re.I)) for topic, p in SPEAKS_OF.items()} == has
+
+
+def test_an_older_copy_of_a_text_promises_no_stand_in_unless_the_study_insists(tmp_path):
+    copy = '[instructions.stand_in]\nwhen = { opponent = "people" }\ntext = "Ein Computer."\n'
+    study = reworded(tmp_path, copy)
+    assert "Ein Computer." not in texts(study)["instructions"]
+    assert "Ein Computer." in texts(study, turn_seconds=20)["instructions"]
+    (study / "texts" / "common.toml").write_text(copy + '[needs]\n"instructions.stand_in" = ""')
+    assert "Ein Computer." in texts(study)["instructions"]
+
+
+def test_an_unpaid_study_keeps_its_own_consent(tmp_path):
+    study = reworded(tmp_path, 'consent.text = "For course credit."')
+    assert texts(study, show_up_fee=0, prize=0)["consent"]["text"] == "For course credit."

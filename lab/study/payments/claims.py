@@ -23,6 +23,8 @@ class Claim:
 
 def claims_in(session: Session) -> list[Claim]:
     """One for each person who has left the consent page, by seat or id."""
+    if session.design.is_class and not session.design.paid:
+        return []
     people = [subject for subject in session.subjects.values() if subject.stage != Stage.CONSENT]
     people.sort(key=lambda subject: (len(subject.label), subject.label))
     # Prolific refuses a whole list for one id that is not its own, such as a researcher's "test".
