@@ -10,19 +10,16 @@ import json
 import re
 import time
 from pathlib import Path
-from random import Random
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
-import numpy as np
 import requests
 import typer
 from websockets.legacy.client import connect
 
-from benchmarks.load import Pace, hold_at_20, lost
+from benchmarks.crowd import Crowd
 from lab.admin.logins import HOME
 from lab.simulated.server import PrivateServer
-from lab.simulated.subject import SimulatedSubject, admit
 
 
 def make(server: PrivateServer, task: str) -> float:
@@ -52,47 +49,24 @@ async def watch(server: PrivateServer, code: str) -> None:
 
 
 async def load(server: PrivateServer, count: int, seconds: float) -> dict[str, Any]:
-    settings = {"onboarding": False, "games": 200, "goal": 50, "computer": "random"}
-    code, urls = server.create_session("two_players", count, None, **settings)
-    session, pace = server.recorded(code), Pace()
-    subjects = [SimulatedSubject(url, session, lambda *_: hold_at_20, Random(0)) for url in urls]
-    await admit(subjects, lambda: server.recorded(code))
-    for subject in subjects:
-        subject.pause = pace
-    tasks = [asyncio.create_task(subject.go_until()) for subject in subjects]
-    tasks.append(asyncio.create_task(watch(server, code)))
-    async with asyncio.timeout(120):
-        while not all(subject.seen for subject in subjects):
-            await asyncio.sleep(0.1)
-
-    _delays(subjects)
-    await asyncio.sleep(seconds)
-    alone = _delays(subjects)
-    report, backup = await asyncio.gather(
-        *(asyncio.to_thread(make, server, task) for task in ("report", "backup"))
-    )
-    meanwhile = _delays(subjects)
-    pace.stopped = True
-    await asyncio.sleep(3)
-    for task in tasks:
-        if not task.cancel():
-            task.result()
+    crowd = Crowd(server, count, goal=50)
+    async with crowd.playing():
+        watching = asyncio.create_task(watch(server, crowd.code))
+        await asyncio.sleep(seconds)
+        alone = crowd.delays()
+        report, backup = await asyncio.gather(
+            *(asyncio.to_thread(make, server, task) for task in ("report", "backup"))
+        )
+        meanwhile = crowd.delays()
+        if not watching.cancel():
+            watching.result()
     return {
         "alone": alone,
         "with_report_and_backup": meanwhile,
         "report_seconds": report,
         "backup_seconds": backup,
-        "lost": lost(server, code, subjects, pace.sent),
+        "lost": crowd.lost(),
     }
-
-
-def _delays(subjects: list[SimulatedSubject]) -> dict[str, float]:
-    """Of the moves since the last call."""
-    delays = [1000 * delay for subject in subjects for delay in subject.delays]
-    for subject in subjects:
-        subject.delays.clear()
-    median, p99, longest = np.percentile(delays or [np.nan], [50, 99, 100]).round(1)
-    return {"moves": len(delays), "median_ms": median, "p99_ms": p99, "longest_ms": longest}
 
 
 def _text(http: requests.Session, url: str) -> str:

@@ -10,95 +10,34 @@ import json
 import sys
 from contextlib import closing
 from pathlib import Path
-from random import Random
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
-import numpy as np
-import psutil
 import typer
 
 from benchmarks import plain_live
+from benchmarks.crowd import Crowd, processor_seconds
 from lab.record.store import Event, Store
 from lab.simulated.server import PrivateServer
-from lab.simulated.subject import SimulatedSubject, admit
-from solver.race.rules import HOLD, ROLL, RaceState
-
-
-class Pace:
-    """How long subjects wait before a move, and how many moves they have sent."""
-
-    def __init__(self) -> None:
-        self.seconds = 1.0
-        self.stopped = False
-        self.sent = 0
-        self._chance = Random(0)
-
-    async def __call__(self) -> None:
-        await asyncio.sleep(self.seconds * self._chance.uniform(0.5, 1.5))
-        if self.stopped:
-            await asyncio.Event().wait()
-        self.sent += 1
-
-
-def hold_at_20(state: RaceState, seat: int, chance: Random) -> str:
-    return HOLD if state.turn_total >= 20 else ROLL
 
 
 async def load(server: PrivateServer, count: int, seconds: float) -> dict[str, Any]:
-    settings = {"onboarding": False, "games": 200, "computer": "random"}
-    code, urls = server.create_session("two_players", count, None, **settings)
-    session, pace = server.recorded(code), Pace()
-    subjects = [SimulatedSubject(url, session, lambda *_: hold_at_20, Random(0)) for url in urls]
-    await admit(subjects, lambda: server.recorded(code))
-    for subject in subjects:
-        subject.pause = pace
-    playing = [asyncio.create_task(subject.go_until()) for subject in subjects]
-    async with asyncio.timeout(120):
-        while not all(subject.seen for subject in subjects):
-            await asyncio.sleep(0.1)
-
-    def answered() -> int:
-        return sum(len(subject.delays) for subject in subjects)
-
-    await asyncio.sleep(seconds)
-    delays = [1000 * delay for subject in subjects for delay in subject.delays]
-    pace.seconds = 0
-    await asyncio.sleep(2)
-    assert server.process is not None
-    process = psutil.Process(server.process.pid)
-    moves, processor = -answered(), -sum(process.cpu_times()[:2])
-    await asyncio.sleep(seconds / 2)
-    moves, processor = moves + answered(), processor + sum(process.cpu_times()[:2])
-    pace.stopped = True
-    await asyncio.sleep(3)
-    for task in playing:
-        if not task.cancel():
-            task.result()
-    return {
-        "median_ms": round(np.median(delays), 1),
-        "p99_ms": round(np.percentile(delays, 99), 1),
+    crowd = Crowd(server, count)
+    async with crowd.playing():
+        await asyncio.sleep(seconds)
+        paced = crowd.delays()
+        crowd.seconds_a_move = 0
+        await asyncio.sleep(2)
+        crowd.delays()
+        processor = -processor_seconds(server)
+        await asyncio.sleep(seconds / 2)
+        moves, processor = crowd.delays()["moves"], processor + processor_seconds(server)
+    return paced | {
         "moves_a_second": round(moves / (seconds / 2)),
         "server_ms_a_move": round(1000 * processor / moves, 3),
-        "moves": pace.sent,
-        "lost": lost(server, code, subjects, pace.sent),
+        "moves": crowd.sent,
+        "lost": crowd.lost(),
     }
-
-
-def lost(server: PrivateServer, code: str, subjects: list[SimulatedSubject], sent: int) -> int:
-    """Moves sent but not stored, and moves shown that differ from the stored ones."""
-    games = server.recorded(code).games
-    stored = {
-        name: [{"seat": s.seat, "move": s.move, "faces": list(s.faces)} for s in game.steps]
-        for name, game in games.items()
-    }
-    differing = sum(
-        stored[name][place : place + 1] != [step]
-        for subject in subjects
-        for name, steps in subject.seen.items()
-        for place, step in enumerate(steps)
-    )
-    return abs(sent - sum(map(len, stored.values()))) + differing
 
 
 def fill(study: Path, events: list[Event], moves: int) -> int:

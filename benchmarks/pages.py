@@ -10,9 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
-import psutil
 import typer
 
+from benchmarks.crowd import processor_seconds
 from lab.quiz import right_answers
 from lab.simulated.server import PrivateServer, client
 
@@ -32,14 +32,12 @@ def milliseconds_a_page(python: Path, people: int) -> float:
                     url = http.post(url, form).url
             assert "/Practice/" in url
 
-        assert server.process is not None
-        process = psutil.Process(server.process.pid)
         for url in urls[:2]:
             to_practice(url)
-        before = sum(process.cpu_times()[:2])
+        before = processor_seconds(server)
         for url in urls[2:]:
             to_practice(url)
-        return round(1000 * float(sum(process.cpu_times()[:2]) - before) / (_STEPS * people), 1)
+        return round(1000 * (processor_seconds(server) - before) / (_STEPS * people), 1)
 
 
 def main(

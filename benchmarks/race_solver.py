@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -21,7 +20,6 @@ from solver.race.equilibrium import EVERY_POLICY, find_equilibrium
 from solver.race.rules import METHODS, USUAL_DIE
 from solver.race.solving import TOLERANCE
 
-ROOT = Path(__file__).resolve().parent.parent
 PAIR, TRIO, FOUR, TRIO_COMMIT = Race(2, 100), Race(3, 60), Race(4, 60), Race(3, 60, "commit")
 CERTIFIED = (
     [Race(2, 500)],
@@ -65,21 +63,11 @@ def main(
     certify: Annotated[bool, typer.Option(help="Certify the large designs instead.")] = False,
     window: Annotated[bool, typer.Option(help="Check the search's window instead.")] = False,
     dice: Annotated[bool, typer.Option(help="Time other dice against the usual instead.")] = False,
-    start: Annotated[
-        bool, typer.Option(help="Time `jrg advise` and the first compilation instead.")
-    ] = False,
-    against: Annotated[
-        Path | None,
-        typer.Option(
-            exists=True, file_okay=False, help="With --start: another checkout, to compile too."
-        ),
-    ] = None,
 ) -> None:
     others = (
         (certify, _certificates()),
         (window, _windows()),
         (dice, _dice(repeats)),
-        (start, _starts(against, repeats)),
     )
     checks = next((work for asked, work in others if asked), _speeds(yardstick, repeats))
     missed = False
@@ -184,44 +172,6 @@ def _processor_seconds(race: Race) -> tuple[float, float]:
     searched = process_time()
     solve(race, cache=False)
     return searched - began, process_time() - searched
-
-
-def _starts(against: Path | None, repeats: int) -> Iterator[tuple[bool, str]]:
-    advise = ("-m", "jrg", "advise", "41", "49", "--turn-total", "27")
-    programs = (("-c", "import numpy"), advise)
-    rounds = [[_child_seconds(ROOT, *program) for program in programs] for _ in range(repeats + 1)]
-    unit, advice = np.min(rounds, axis=0)
-    yield (
-        advice / unit <= 4,
-        f"advise: {advice:.2f} s, {advice / unit:.1f} imports of numpy (at most 4)",
-    )
-    checkouts = [ROOT, against] if against else [ROOT]
-    compiles = [list(map(_compiling_seconds, checkouts)) for _ in range(repeats)]
-    ours, *theirs = np.min(compiles, axis=0)
-    yield True, f"the first solve spends {ours:.1f} s compiling"
-    for seconds in theirs:
-        yield ours <= seconds / 2, f"that is {ours / seconds:.2f} of {against}'s (at most 0.5)"
-
-
-def _compiling_seconds(checkout: Path) -> float:
-    """What a first solve of two players takes, beyond what the second does."""
-    program = "from solver import Race, solve; solve(Race(), cache=False)"
-    with tempfile.TemporaryDirectory() as kernels:
-        first, second = (
-            _child_seconds(checkout, "-c", program, NUMBA_CACHE_DIR=kernels) for _ in range(2)
-        )
-    return first - second
-
-
-def _child_seconds(folder: Path, *arguments: str, **variables: str) -> float:
-    """The processor time of a new Python. Windows does not report it, so there the clock's."""
-    before, began = os.times(), perf_counter()
-    environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1", **variables}
-    command = [sys.executable, *arguments]
-    subprocess.run(command, cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL)
-    if sys.platform == "win32":
-        return perf_counter() - began
-    return sum(os.times()[2:4]) - sum(before[2:4])
 
 
 def _certificates() -> Iterator[tuple[bool, str]]:

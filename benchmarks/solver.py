@@ -3,7 +3,7 @@
     python benchmarks/solver.py --yardstick PATH
     python benchmarks/solver.py --certify
     python benchmarks/solver.py --dice
-    python benchmarks/solver.py --start
+    python benchmarks/solver.py --window
 
 Python looks for modules in a script's own folder first, so for every script here this file hides
 the `solver` package. It therefore steps aside, and keeps its work in `race_solver.py`.

@@ -1,5 +1,6 @@
 """The `jrg` entry point."""
 
+import ast
 import atexit
 import gc
 import sys
@@ -7,6 +8,7 @@ import warnings
 from importlib import import_module
 from importlib.metadata import version
 from importlib.util import find_spec
+from pathlib import Path
 from pkgutil import iter_modules
 from typing import Annotated
 
@@ -24,33 +26,46 @@ def _print_version(asked: bool) -> None:
 
 
 def _options(
-    _: Annotated[bool, typer.Option("--version", callback=_print_version, is_eager=True)] = False,
+    _: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True),
+    ] = False,
 ) -> None:
     """Run, solve and analyse experiments on solved games."""
 
 
-def _homes() -> dict[str, str]:
-    """For each command, its package: the shared one, or a game's. This loads no game."""
+def _modules() -> dict[str, str]:
+    """For each command, its module: a shared one, or a game's. This loads no game."""
     packages = ["jrg.commands", *(f"{game}.commands" for game in installed_packages())]
     return {
-        module.name: package
+        module.name: f"{package}.{module.name}"
         for package in packages
         if (spec := find_spec(package))
         for module in iter_modules(spec.submodule_search_locations or [])
     }
 
 
-def build(only: str = "") -> typer.Typer:
-    """The command line. Naming a command loads that one alone, which starts much faster."""
+def _description(module: str) -> str | None:
+    """The docstring of the module's `command`, or else its own, read without running it."""
+    spec = find_spec(module)
+    assert spec and spec.origin
+    tree = ast.parse(Path(spec.origin).read_bytes())
+    functions = (node for node in tree.body if isinstance(node, ast.FunctionDef))
+    return ast.get_docstring(next((node for node in functions if node.name == "command"), tree))
+
+
+def build(asked: str = "") -> typer.Typer:
+    """The command line, with only the command asked for loaded: the libraries take seconds."""
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_options)
-    homes = _homes()
-    for name in [only] if only in homes else sorted(homes):
-        module = import_module(f"{homes[name]}.{name}")
-        if hasattr(module, "app"):
-            app.add_typer(module.app, name=name)
-        else:
-            app.command(name)(module.command)
+    modules = _modules()
+    if asked not in modules:
+        for name in sorted(modules):
+            app.command(name, help=_description(modules[name]))(lambda: None)
+    elif hasattr(module := import_module(modules[asked]), "app"):
+        app.add_typer(module.app, name=asked)
+    else:
+        app.command(asked)(module.command)
     return app
 
 
@@ -65,7 +80,8 @@ def main() -> None:
     atexit.register(gc.freeze)
     warnings.showwarning = _print_warning
     try:
-        build(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="jrg")
+        asked = next((word for word in sys.argv[1:] if not word.startswith("-")), "")
+        build(asked)(prog_name="jrg")
     except (JrgError, OSError) as error:
         stderr.print(f"jrg: {error}")
         sys.exit(2)

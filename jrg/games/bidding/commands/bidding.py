@@ -1,4 +1,4 @@
-"""`jrg bidding`: the value, the bid and the move in a position of a bidding game."""
+"""Solve a position of a bidding game."""
 
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +10,7 @@ from jrg.games.bidding import text as bidding_text
 from jrg.output import JsonOption, print_json
 from solver.bidding import Hex, TicTacToe
 
-app = Typer(help="Solve a position of a bidding game.", no_args_is_help=True)
+app = Typer(help=__doc__, no_args_is_help=True)
 
 Cells = Annotated[str | None, Option(help="The cells by rows: X, O, or . for empty.")]
 Chips = Annotated[int, Option(min=0, help="The chips of both players together, without the *.")]
