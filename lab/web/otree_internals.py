@@ -22,7 +22,7 @@ from otree.api import Page
 from otree.channels import consumers, routing
 from otree.common2 import static_files_app
 from otree.database import db
-from otree.models import Participant, Session
+from otree.models import Session
 from otree.templating import loader
 from starlette.requests import HTTPConnection
 from starlette.responses import RedirectResponse, Response
@@ -107,6 +107,8 @@ def _share_the_connection_safely() -> None:
             # Without this, macOS leaves a commit in the drive's own memory.
             otree.database.sqlite_disk_conn.execute("PRAGMA fullfsync=ON")
         return
+    # SQLAlchemy learns the server's version from the first connection of its own pool only.
+    engine.connect().close()
     # oTree's kind of pool never reconnects after PostgreSQL has gone away.
     engine.pool = sqlalchemy.pool.QueuePool(
         engine.pool._creator, pool_size=2, max_overflow=-1, pre_ping=True, dialect=engine.dialect
@@ -149,13 +151,19 @@ def room_seats(name: str) -> list[str] | None:
 
 def take_slot(session_code: str, label: str) -> str | None:
     """The code of a participant whom nobody has been yet, now taken, or None if there is none."""
-    free = Participant.objects_filter(_session_code=session_code, visited=False)
-    participant = free.order_by("id").first()
-    if participant is None:
+    # Plain SQL, since loading oTree's whole participant was a fifth of an arrival's work.
+    free = "FROM otree_participant WHERE _session_code = :session AND NOT visited"
+    row = db._db.execute(
+        f"SELECT id, code {free} ORDER BY id LIMIT 1", {"session": session_code}
+    ).first()
+    if row is None:
         return None
-    participant.visited, participant.label = True, label or None
+    db._db.execute(
+        "UPDATE otree_participant SET visited = :yes, label = :label WHERE id = :id",
+        {"yes": True, "label": label or None, "id": row.id},
+    )
     db.commit()
-    return str(participant.code)
+    return str(row.code)
 
 
 def free_slot(participant: Any) -> None:

@@ -81,7 +81,7 @@ def test_parts_and_an_app_through_kills_and_a_dropout(browser, example, capsys, 
     assert all(total >= Decimal("6.34") for total in list(shown.values())[:3])
     ledger = jrg_json(capsys, "pay", "--study", example.study)["payments"]
     assert {row["participant"]: Decimal(row["amount"]) for row in ledger} == shown
-    jrg_json(capsys, "export", "--study", example.study, "--out", tmp_path / "data")
+    jrg_json(capsys, "export", "--study", example.study, "--out", tmp_path / "data", "--keep-codes")
     people = read_rows(tmp_path / "data" / "participants.csv")
     assert {row["participant"]: Decimal(row["earnings"]) for row in people} == shown
     assert {row["order"] for row in people} == {"free-roll > commit", "commit > free-roll"}

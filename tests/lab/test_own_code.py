@@ -78,7 +78,7 @@ def test_an_app_before_the_games_waits_only_for_those_who_consented(study, capsy
     payments = jrg_json(capsys, "pay", "--study", study)["payments"]
     assert {p["participant"]: Decimal(p["amount"]) for p in payments} == totals
 
-    jrg_json(capsys, "export", "--study", study, "--out", tmp_path / "data")
+    jrg_json(capsys, "export", "--study", study, "--out", tmp_path / "data", "--keep-codes")
     table = {row["participant"]: row for row in read_rows(tmp_path / "data" / "trust.csv")}
     assert {code: (row["given"], row["group_pot"]) for code, row in table.items()} == {
         giver.code: ("4", "4"),
