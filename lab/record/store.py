@@ -8,6 +8,7 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
 
@@ -54,6 +55,8 @@ def postgres_url() -> str | None:
         return None
     if not url.startswith(("postgres://", "postgresql://")):
         raise InputError("DATABASE_URL must start with postgresql://. Unset it to use SQLite.")
+    if find_spec("psycopg2") is None:
+        raise InputError("DATABASE_URL needs the PostgreSQL driver: pip install psycopg2-binary")
     return url
 
 
