@@ -7,10 +7,13 @@ from lab.arcade import limits
 from lab.arcade.menu import FRIEND, Pastime
 from lab.live import admission, match
 from lab.live.session import LiveSession
+from lab.record.game import Game
 from lab.record.subject import Stage, Subject
+from solver.rules import CHANCE
 
 _RELOAD_SECONDS = 4.0
 """A page may be away this long, as it is in a reload, before the friend is told."""
+_SLOW_SECONDS = 5.0
 
 
 def new_secret() -> str:
@@ -29,6 +32,7 @@ class Table:
         self._away: set[Subject] = set()
         self._last_move = 0.0
         self._moves = 0
+        self._slow = False
 
     @property
     def thinks(self) -> bool:
@@ -67,8 +71,9 @@ class Table:
             if person.stage == Stage.GAMES and person.game is None:
                 match.ready(live, person, 0)
         away = {p for p, then in self._last_present.items() if now - then > _RELOAD_SECONDS}
-        if away != self._away:
-            self._away = away
+        slow = any(map(self._awaits_slow_computer, live.state.running.values()))
+        if (away, slow) != (self._away, self._slow):
+            self._away, self._slow = away, slow
             self.refresh()
 
     def refresh(self) -> None:
@@ -82,9 +87,14 @@ class Table:
         return {
             "friend": self._whereabouts(friend) if self.invitation else None,
             "wants_rematch": bool(game and friend and friend.ready),
+            "slow": self._slow,
             "resigned": game and game.resigned,
             "tally": self._tally(person),
         }
+
+    def _awaits_slow_computer(self, game: Game) -> bool:
+        computing = any(seat != CHANCE and game.seats[seat] is None for seat in game.awaited)
+        return computing and self.live.awaited_for(game) > _SLOW_SECONDS
 
     def _whereabouts(self, friend: Subject | None) -> str:
         if friend is None or (friend is self.guest and friend not in self._last_present):

@@ -98,6 +98,14 @@ def test_a_game_without_end_is_cleared(arcade, monkeypatch):
     assert not arcade.open_tables
 
 
+def test_a_visitor_is_told_of_a_computer_that_takes_long(arcade):
+    table = arcade.sit("hex", "hard")
+    arcade.wait(2, present=[table])
+    assert not table.view(table.host)["slow"]
+    arcade.wait(10, present=[table])
+    assert table.view(table.host)["slow"]
+
+
 def test_a_fault_at_one_table_leaves_the_others_playing(arcade):
     broken, sound = arcade.sit(), arcade.sit(opponent="easy")
     broken.tick = lambda: 1 / 0

@@ -21,6 +21,7 @@ start({
   },
   status({ stage, game, ready, table }) {
     if (!game) return (stage !== "lobby" || !table.friend) && setup.texts.lobby.found;
+    if (table.slow && !game.over && !game.legal.length) return words.slow;
     if (ready || table.resigned === null) return null;
     return table.resigned === game.seat ? words.you_resigned : words.friend_resigned;
   },
