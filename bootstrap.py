@@ -14,6 +14,7 @@ import sys
 import sysconfig
 import zlib
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -118,13 +119,10 @@ def _uv(*arguments: str) -> bool:
 
 
 def _find_uv() -> str:
-    own = str(UV_FOLDER / "bin")
+    own = os.pathsep.join(str(UV_FOLDER / name) for name in ("bin", "Scripts"))
     found = shutil.which("uv") or shutil.which("uv", path=own)
     if not found:
-        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-        command = [*pip, "--only-binary=uv", "-U", f"--target={UV_FOLDER}", f"uv=={UV_VERSION}"]
-        environment = {**os.environ, "PIP_ROOT_USER_ACTION": "ignore", "PIP_USER": "0"}
-        subprocess.call(command, env=environment, stdout=sys.stderr)
+        _fetch_uv()
         found = shutil.which("uv", path=own)
     if not found:
         raise SetupError(
@@ -132,6 +130,19 @@ def _find_uv() -> str:
             f"or install uv yourself ({_UV_PAGE}). Then run the same command again."
         )
     return found
+
+
+def _fetch_uv() -> None:
+    pin = ["--quiet", "--disable-pip-version-check", "--only-binary=uv", f"uv=={UV_VERSION}"]
+    environment = {**os.environ, "PIP_ROOT_USER_ACTION": "ignore", "PIP_USER": "0"}
+    if find_spec("pip"):
+        install = [sys.executable, "-m", "pip", "install", "--upgrade", f"--target={UV_FOLDER}"]
+    elif subprocess.call([sys.executable, "-m", "venv", str(UV_FOLDER)], stdout=sys.stderr) == 0:
+        # Debian's Python has pip only inside an environment.
+        install = [str(UV_FOLDER / PYTHON.relative_to(VENV)), "-m", "pip", "install"]
+    else:
+        return
+    subprocess.call([*install, *pin], env=environment, stdout=sys.stderr)
 
 
 def run(command: list[str]) -> int:

@@ -2,9 +2,12 @@
 
 import os
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.3, 0.5, 1.0)
 
 
 def write_whole(path: Path, content: str | bytes, mode: int = 0o666) -> None:
@@ -30,10 +33,27 @@ def put_in_place(draft: Path, path: Path) -> None:
     """Renames a file or a folder. Its contents reach the disk first, and then its new name."""
     for file in filter(Path.is_file, (draft, *draft.rglob("*"))):
         _flush(file, os.O_RDWR)
-    draft.replace(path)
+    _rename(draft, path)
     # Windows, and some network drives, cannot flush a folder.
     with suppress(OSError):
         _flush(path.parent, os.O_RDONLY)
+
+
+def _rename(draft: Path, path: Path) -> None:
+    """Windows refuses while either is open, as it often briefly is in a virus scanner."""
+    for pause in _PAUSES if sys.platform == "win32" else ():
+        try:
+            draft.replace(path)
+        except PermissionError:
+            time.sleep(pause)
+        else:
+            return
+    try:
+        draft.replace(path)
+    except PermissionError:
+        raise PermissionError(
+            f"{path} cannot be replaced. If it is open in another program, close it there."
+        ) from None
 
 
 def _flush(path: Path, access: int) -> None:
