@@ -132,6 +132,10 @@ def run(app: Any, listener: socket.socket, announce: Callable[[], None]) -> None
         )
     _fix_media_types()
     logging.getLogger().setLevel(logging.WARNING)
+    # A browser that is gone before its socket has closed is no fault of the server's.
+    logging.getLogger("websockets.server").addFilter(
+        lambda record: record.msg != "closing handshake failed"
+    )
     # No access log: it would hold addresses and platform ids.
     config = uvicorn.Config(
         app, log_config=None, log_level="warning", access_log=False, ws="websockets"
