@@ -22,7 +22,7 @@ class Crowd:
         self.code, urls = server.create_session("two_players", count, None, **settings)
         session = server.recorded(self.code)
         self.subjects = [
-            SimulatedSubject(url, session, lambda *_: _hold_at_20, Random(0)) for url in urls
+            SimulatedSubject(url, session, lambda *_: hold_at_20, Random(0)) for url in urls
         ]
         self.seconds_a_move = 1.0
         self.sent = 0
@@ -84,5 +84,5 @@ def processor_seconds(server: PrivateServer) -> float:
     return float(sum(psutil.Process(server.process.pid).cpu_times()[:2]))
 
 
-def _hold_at_20(state: RaceState, seat: int, chance: Random) -> str:
+def hold_at_20(state: RaceState, seat: int, chance: Random) -> str:
     return HOLD if state.turn_total >= 20 else ROLL

@@ -19,7 +19,7 @@ from typing import Annotated, Any
 import typer
 from playwright.sync_api import Error, Page, sync_playwright
 
-from benchmarks.load import hold_at_20
+from benchmarks.crowd import hold_at_20
 from lab.simulated.server import PrivateServer, client
 from lab.simulated.subject import SimulatedSubject, admit
 

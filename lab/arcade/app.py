@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from starlette.applications import Starlette
+from starlette.datastructures import State
 from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
@@ -33,8 +34,7 @@ def arcade(tables: Tables) -> Starlette:
     ]
     refusals = dict.fromkeys((404, 405), pages.nowhere)
     app = Starlette(routes=routes, exception_handlers=refusals, lifespan=keeping_time)  # type: ignore[arg-type]
-    app.state.tables = tables
-    app.state.pastimes = pastimes()
+    app.state = State({"tables": tables, "pastimes": pastimes()})
     return app
 
 

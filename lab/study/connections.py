@@ -29,11 +29,11 @@ def allow_many_sockets() -> int | None:
 
 def new_event_loop() -> asyncio.AbstractEventLoop:
     """On Windows, uvicorn's own choice is built on select(), which fails at 512 sockets."""
-    if sys.platform != "win32":
-        return asyncio.new_event_loop()
-    loop = asyncio.ProactorEventLoop(_PersistentProactor())
-    loop.set_exception_handler(_report_unless_hung_up)
-    return loop
+    if sys.platform == "win32":
+        loop = asyncio.ProactorEventLoop(_PersistentProactor())
+        loop.set_exception_handler(_report_unless_hung_up)
+        return loop
+    return asyncio.new_event_loop()
 
 
 if sys.platform == "win32":
