@@ -34,7 +34,7 @@ def arcade(tables: Tables) -> Starlette:
     ]
     refusals = dict.fromkeys((404, 405), pages.nowhere)
     app = Starlette(routes=routes, exception_handlers=refusals, lifespan=keeping_time)  # type: ignore[arg-type]
-    app.state = State({"tables": tables, "pastimes": pastimes()})
+    app.state = State({"tables": tables, "pastimes": pastimes()})  # type: ignore[has-type]
     return app
 
 
