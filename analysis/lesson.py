@@ -42,7 +42,7 @@ class Chart:
 
 
 @dataclass(frozen=True)
-class Column:
+class Panel:
     title: str
     charts: list[Chart]
 
@@ -51,10 +51,10 @@ class Column:
 class Slide:
     title: str
     text: str
-    columns: list[Column]
+    columns: list[Panel]
 
 
-class Comparison(NamedTuple):
+class ReviewRow(NamedTuple):
     measure: str
     own: str
     best: str
@@ -74,7 +74,7 @@ class Review:
     """What their choices gave away in a game, on average. The least ranks first."""
     loss_text: str
     loss_heading: str
-    comparisons: dict[str, list[Comparison]]
+    comparisons: dict[str, list[ReviewRow]]
     """By treatment."""
     costliest: list[Mistake]
 

@@ -46,7 +46,7 @@ class Field(NamedTuple):
     """Of a text, these are only suggestions."""
 
 
-class Checked(NamedTuple):
+class CheckedForm(NamedTuple):
     design: Design
     """With the config's own value in place of each faulty one."""
     changes: dict[str, Any]
@@ -79,7 +79,7 @@ def fields_of(config: Config, design: Design) -> list[Field]:
     )
 
 
-def check(config: Config, typed: Mapping[str, str], study: Path) -> Checked:
+def check(config: Config, typed: Mapping[str, str], study: Path) -> CheckedForm:
     """A design stops at its first faults, so each faulty entry is put aside to find the next."""
     design = Design.from_config(config, study)
     changes = _changes(config, design, typed)
@@ -94,7 +94,7 @@ def check(config: Config, typed: Mapping[str, str], study: Path) -> Checked:
         for name, why in (blamed or {_culprit(config, changes, error, study): error}).items():
             errors[name] = why[0].upper() + why[1:]
             del changes[name]
-    return Checked(Design.from_config({**config, **changes}, study), changes, errors)
+    return CheckedForm(Design.from_config({**config, **changes}, study), changes, errors)
 
 
 def differences(design: Design) -> dict[str, list[str]]:

@@ -31,7 +31,7 @@ CSRF_FIELD: str = CSRF_TOKEN_NAME
 T = TypeVar("T")
 
 
-class Room(NamedTuple):
+class RoomStatus(NamedTuple):
     name: str
     seats: int
     session: str | None
@@ -115,10 +115,10 @@ def room_names() -> list[str]:
     return list(ROOM_DICT)
 
 
-def rooms() -> list[Room]:
+def rooms() -> list[RoomStatus]:
     """Call it through `with_tables`, like the two functions below."""
     return [
-        Room(name, len(web.room_seats(name) or ()), getattr(room.get_session(), "code", None))
+        RoomStatus(name, len(web.room_seats(name) or ()), getattr(room.get_session(), "code", None))
         for name, room in ROOM_DICT.items()
     ]
 

@@ -25,7 +25,7 @@ _LONGEST_BACKLOG = 200
 POLICY_VIOLATION, TOO_BIG, TRY_AGAIN, REPLACED_BY_TAB, CLEARED = 1008, 1009, 1013, 4000, 4001
 
 
-class Line:
+class OpenPage:
     """One open page. Its outbox holds texts to send, and last the code to close with."""
 
     def __init__(self, live: LiveSession, subject: Subject) -> None:
@@ -66,7 +66,7 @@ class Switchboard:
 
     def __init__(self, hall: Hall) -> None:
         self.hall = hall
-        self._lines: dict[str, list[Line]] = {}
+        self._lines: dict[str, list[OpenPage]] = {}
         self._allowances: dict[str, tuple[float, float]] = {}
         self._publishing = False
 
@@ -81,8 +81,8 @@ class Switchboard:
             self.disconnect(line)
             sender.cancel()
 
-    def connect(self, live: LiveSession, subject: Subject) -> Line:
-        line = Line(live, subject)
+    def connect(self, live: LiveSession, subject: Subject) -> OpenPage:
+        line = OpenPage(live, subject)
         lines = self._lines.setdefault(subject.code, [])
         lines.append(line)
         if not self._within_rate(subject):
@@ -96,7 +96,7 @@ class Switchboard:
         self.publish_soon()
         return line
 
-    def disconnect(self, line: Line) -> None:
+    def disconnect(self, line: OpenPage) -> None:
         code = line.subject.code
         self._lines[code].remove(line)
         if not self._lines[code]:
@@ -111,7 +111,7 @@ class Switchboard:
             for line in self._lines.get(code, ()):
                 line.close(CLEARED)
 
-    def receive(self, line: Line, text: str | None) -> None:
+    def receive(self, line: OpenPage, text: str | None) -> None:
         if text is not None and len(text) > LONGEST_MESSAGE:
             line.close(TOO_BIG)
         elif (message := read_message(text)) is None or not self._within_rate(line.subject):

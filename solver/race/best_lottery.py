@@ -12,7 +12,7 @@ from solver.race.policies import HIGH, LOW, RIVALS_PER_PASS, SCORES, WINS, banke
 from solver.race.rules import Race
 
 
-class Options(NamedTuple):
+class LaneOptions(NamedTuple):
     """The distinct options of `Lotteries`, padded to whole lanes."""
 
     players: int
@@ -35,14 +35,14 @@ def routine(race: Race, win: Floats) -> Routine:
     chances = each.chances[padded]
     chances[:, 0] = each.scoring[padded]
     tables = chances.T.copy(), each.wins[padded].T.copy(), each.lowest[padded], each.highest[padded]
-    return Routine(_best, Options(race.players, race.goal, win, width, each.useful, *tables))
+    return Routine(_best, LaneOptions(race.players, race.goal, win, width, each.useful, *tables))
 
 
 def _best(
-    packed: Options, column: int, score: int, bust: float, policy: Floats, wins: Floats
+    packed: LaneOptions, column: int, score: int, bust: float, policy: Floats, wins: Floats
 ) -> float:
     """`wins` takes the mover's wins under each option."""
-    table = unpack(packed, Options)
+    table = unpack(packed, LaneOptions)
     win, players, scores = table.win, table.players, table.chances
     row, need = column * table.goal + score, table.goal - score
     options, first = table.useful[need], 0

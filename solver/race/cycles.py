@@ -32,7 +32,7 @@ LEADER_FIRST: Final = 1e-9
 """How much more a seat's risk counts for each seat that it leads."""
 
 
-class Table(NamedTuple):
+class SolvedSoFar(NamedTuple):
     """A race being solved."""
 
     players: int
@@ -42,10 +42,10 @@ class Table(NamedTuple):
     best_policy: Routine
 
 
-def empty_table(race: Race) -> Table:
+def empty_table(race: Race) -> SolvedSoFar:
     win = np.zeros(race.goal**race.players * race.players + WIDTH)
     turn = best_lottery if race.turns.lottery else best_rolling
-    return Table(race.players, race.goal, win, turn.routine(race, win))
+    return SolvedSoFar(race.players, race.goal, win, turn.routine(race, win))
 
 
 class Work(NamedTuple):
@@ -81,7 +81,7 @@ class Work(NamedTuple):
     """Room for `best_policy`. It starts as lanes that have scored and won."""
 
 
-def empty_work(table: Table, cycles: Ints) -> Work:
+def empty_work(table: SolvedSoFar, cycles: Ints) -> Work:
     players, width, longest = table.players, WINS + table.players + WIDTH, table.goal + 1
     turn = empty_lanes(2 * table.goal + 1)
     turn[:, :2] = 1
@@ -159,7 +159,7 @@ def _pick(number: int, menus: Ints, sizes: Ints, playing: Ints, players: int, pe
 
 
 @step
-def _take_turns(table: Table, scores: Ints, work: Work) -> bool:
+def _take_turns(table: SolvedSoFar, scores: Ints, work: Work) -> bool:
     """Best responses, one seat at a time. Whether they settled."""
     players = table.players
     seat = content = 0
@@ -196,7 +196,7 @@ def _wavering(work: Work, players: int, window: float) -> int:
 
 
 @step
-def _fill_menu(table: Table, scores: Ints, work: Work, seat: int, window: float) -> int:
+def _fill_menu(table: SolvedSoFar, scores: Ints, work: Work, seat: int, window: float) -> int:
     """Lists every policy that is best somewhere in the window. Returns how many."""
     policies, known, size, last = work.policies, work.playing[seat], 0, 0
     bust = work.busts[seat] * (1 - TIE)
@@ -275,7 +275,7 @@ def _search(scores: Ints, work: Work, players: int, period: int, rank: int) -> i
 
 
 @step
-def _write_values(table: Table, scores: Ints, work: Work) -> None:
+def _write_values(table: SolvedSoFar, scores: Ints, work: Work) -> None:
     players = table.players
     for seat in range(players):
         value, mover = work.busts[seat], seat
@@ -287,12 +287,12 @@ def _write_values(table: Table, scores: Ints, work: Work) -> None:
 
 
 @kernel
-def settle(table_: Table, work_: Work, first: int, end: int, window: float, rank: int) -> int:
+def settle(table_: SolvedSoFar, work_: Work, first: int, end: int, window: float, rank: int) -> int:
     """Solves the cycles from `first` to `end` in order, and notes how many equilibria each has.
 
     Stops at one with no pure equilibrium, leaving its menus in `work`. Returns where it stopped.
     """
-    table, work = unpack(table_, Table), unpack(work_, Work)
+    table, work = unpack(table_, SolvedSoFar), unpack(work_, Work)
     players = table.players
     for index in range(first, end):
         scores, count = tail(work.cycles, index * players), 1

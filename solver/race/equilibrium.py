@@ -11,7 +11,7 @@ import numpy as np
 from solver.errors import JrgError
 from solver.race.arrays import Floats, Ints
 from solver.race.callbacks import Progress
-from solver.race.cycles import Table, Work, empty_table, empty_work, menus_of, settle
+from solver.race.cycles import SolvedSoFar, Work, empty_table, empty_work, menus_of, settle
 from solver.race.mixtures import mixed_equilibria
 from solver.race.rules import Method, Race
 from solver.race.schedule import sweep
@@ -78,7 +78,7 @@ def _search(
     return found
 
 
-def _unsettled(table: Table, work: Work, index: int, rank: int, found: Equilibrium) -> None:
+def _unsettled(table: SolvedSoFar, work: Work, index: int, rank: int, found: Equilibrium) -> None:
     """Solves a cycle with no pure equilibrium nearby."""
     rotations = _rotations(work.cycles[index])
     for window in (None, *WIDER):  # None stands for the menus that the first try has left.

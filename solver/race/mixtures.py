@@ -20,14 +20,14 @@ NUDGE: Final = 1e-20j
 TOLERANCE: Final = 1e-13
 
 
-class Mixture(NamedTuple):
+class MixedEquilibrium(NamedTuple):
     values: Floats
     """`[seat, p]`, when it is that seat's turn; p counts from it."""
     caution: Floats
     """`[seat]`: the chance of the safer of its two policies, or 0 if it does not mix."""
 
 
-def mixed_equilibria(menus: list[Floats], players: int) -> list[Mixture]:
+def mixed_equilibria(menus: list[Floats], players: int) -> list[MixedEquilibrium]:
     """The equilibria within the menus of a cycle's distinct seats, least risk of busts first."""
     menus = _undominated([menu.clip(max=2) for menu in menus], players)
     if not all(map(len, menus)):
@@ -42,10 +42,10 @@ def mixed_equilibria(menus: list[Floats], players: int) -> list[Mixture]:
     bust = _bust_values(values) * (1 - TIE * ~mixing)
     fits = (bust >= bold[..., LOW] * (1 - TOLERANCE)) & (bust <= safe[..., HIGH] * (1 + TOLERANCE))
     valid = np.flatnonzero((fits & (caution >= 0) & (caution <= 1)).all(axis=1))
-    found: list[Mixture] = []
+    found: list[MixedEquilibrium] = []
     for index in valid[np.argsort(-policies[valid, :, SCORES].sum(axis=1), kind="stable")]:
         if all(np.abs(values[index] - known.values).max() > DISTINCT for known in found):
-            found.append(Mixture(values[index], caution[index]))
+            found.append(MixedEquilibrium(values[index], caution[index]))
     return found
 
 

@@ -52,7 +52,7 @@ def chances_of(race: Race, base: Floats, offset: NDArray[np.float32], claimed: b
     return Chances(*sizes, claimed, base, offset, *routines)
 
 
-class Batch(NamedTuple):
+class CycleBatch(NamedTuple):
     """Some cycles, how they are played, and working space for the one in hand."""
 
     cycles: Ints
@@ -77,18 +77,18 @@ class Batch(NamedTuple):
     """Room for the routines. `rolls` starts as zeros, and `turn` as lanes that have won."""
 
 
-def batch_of(race: Race, cycles: Ints, plays: Floats, who: Ints) -> Batch:
+def batch_of(race: Race, cycles: Ints, plays: Floats, who: Ints) -> CycleBatch:
     players, goal = race.players, race.goal
     rows, span, turn = np.zeros(players, np.int64), np.zeros(2, np.int64), empty_lanes(2 * goal)
     turn[:] = 1
     banks, gains, moves, rolls, out = map(np.zeros, (goal, players**2, players**2, 2 * goal, 2))
-    return Batch(
+    return CycleBatch(
         cycles, plays, plays.shape[2], who, rows, banks, span, gains, moves, rolls, turn, out
     )
 
 
 @step
-def _follow(table: Chances, plays: Floats, need: int, seat: int, work: Batch) -> None:
+def _follow(table: Chances, plays: Floats, need: int, seat: int, work: CycleBatch) -> None:
     """Fills this seat's `gains` and `moves`. `plays[strategy]` is a policy for its turn."""
     players, wins = table.players, 0.0
     for place in range(players):
@@ -112,7 +112,7 @@ def _respond(
     gain: float,
     move: float,
     policy: Floats,
-    work: Batch,
+    work: CycleBatch,
 ) -> tuple[float, float]:
     """Improves on `value` until no turn does better. Returns it, and the most gained mid-turn."""
     last, most = (row + 1) * table.players - 1, 0.0
@@ -126,12 +126,12 @@ def _respond(
 
 
 @kernel
-def follow_cycles(table_: Chances, work_: Batch, cycles: int, respond: bool) -> float:
+def follow_cycles(table_: Chances, work_: CycleBatch, cycles: int, respond: bool) -> float:
     """Fills in the values of a batch of cycles, in order.
 
     Returns the most that a response gains on the base in the middle of one of its own turns.
     """
-    table, work, most = unpack(table_, Chances), unpack(work_, Batch), 0.0
+    table, work, most = unpack(table_, Chances), unpack(work_, CycleBatch), 0.0
     players, per_seat = table.players, work.strategies * table.choices
     for index in range(cycles):
         scores, plays = (

@@ -18,7 +18,7 @@ from analysis.race.inference.finding import Finding, find
 from analysis.race.inference.intervals import bundle
 from analysis.race.inference.readings import fixed_aim
 from analysis.race.inference.results import Contrast, Inference, StatedPlans, TreatmentInference
-from analysis.race.inference.sample import Sample, samples
+from analysis.race.inference.sample import TreatmentPlay, samples
 from analysis.statistics.estimate import Estimate
 
 
@@ -57,7 +57,7 @@ def estimate(
     )
 
 
-def _analyse(sample: Sample, rules: Sequence[Rule], bundles: Ints, details: bool) -> _Arm:
+def _analyse(sample: TreatmentPlay, rules: Sequence[Rule], bundles: Ints, details: bool) -> _Arm:
     whole = find(sample, rules, bundles)
     interior = find(sample.interior(), rules, bundles) if details else Finding()
     result, tables = _summary(sample, rules, whole, interior), {}
@@ -82,7 +82,7 @@ def _analyse(sample: Sample, rules: Sequence[Rule], bundles: Ints, details: bool
 
 
 def _summary(
-    sample: Sample, rules: Sequence[Rule], whole: Finding, interior: Finding
+    sample: TreatmentPlay, rules: Sequence[Rule], whole: Finding, interior: Finding
 ) -> TreatmentInference:
     result = TreatmentInference(
         treatment=sample.treatment,
@@ -113,7 +113,9 @@ def _summary(
     )
 
 
-def _stated_plans(sample: Sample, rules: Sequence[Rule], bundles: Ints) -> StatedPlans | None:
+def _stated_plans(
+    sample: TreatmentPlay, rules: Sequence[Rule], bundles: Ints
+) -> StatedPlans | None:
     """The model is fitted to the plans as if they bound, and to the rolling that followed them."""
     plays = [play.in_turns(play.stated > 0) for play in sample.plays]
     if not any(len(play.rows) for play in plays):

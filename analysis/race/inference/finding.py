@@ -13,7 +13,7 @@ from analysis.race.inference import notes
 from analysis.race.inference.intervals import ALLOWANCE, Mean, Refits
 from analysis.race.inference.likelihood import OPEN, bounds
 from analysis.race.inference.model import Model, has_one_aim_a_turn
-from analysis.race.inference.sample import Sample
+from analysis.race.inference.sample import TreatmentPlay
 
 _NONE = Mean()
 
@@ -28,7 +28,7 @@ class Finding:
     """The model, and the same with only the variants that give the shortfall."""
 
 
-def find(sample: Sample, rules: Sequence[Rule], bundles: Ints) -> Finding:
+def find(sample: TreatmentPlay, rules: Sequence[Rule], bundles: Ints) -> Finding:
     if not sample.plays:
         return Finding(notes=(notes.NO_CHOICES,))
     refits, (passed, stopped) = Refits.of(sample, bundles), _extremes(sample)
@@ -50,7 +50,7 @@ def find(sample: Sample, rules: Sequence[Rule], bundles: Ints) -> Finding:
     return Finding(bias, shortfall, model.tracking(), models=models)
 
 
-def _extremes(sample: Sample) -> list[float]:
+def _extremes(sample: TreatmentPlay) -> list[float]:
     """Points beyond the benchmark: the most that anyone went past, and the least stopped at."""
     passed, stopped = -inf, inf
     for play in sample.plays:

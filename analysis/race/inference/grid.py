@@ -21,7 +21,7 @@ from analysis.race.behaviour.rules import (
 )
 from analysis.race.behaviour.turns import Choices
 from analysis.race.inference.likelihood import OPEN, bounds, chances, moves
-from analysis.race.inference.sample import Sample, sort_key
+from analysis.race.inference.sample import TreatmentPlay, sort_key
 
 NOISES: Final = np.r_[0.1, 0.5, np.geomspace(0.9, 28, 16)]
 """Standard deviations in points, for a die whose mean scoring face is 4 or less."""
@@ -34,7 +34,7 @@ _OPTIONS_AT_ONCE: Final = 750_000
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class ParameterGrid:
     """The levels and noises tried for each rule: `(rules, levels)` and `(rules, noises)`."""
 
     rules: tuple[Rule, ...]
@@ -42,7 +42,7 @@ class Grid:
     noises: Floats
 
     @classmethod
-    def around(cls, sample: Sample, rules: Sequence[Rule]) -> "Grid":
+    def around(cls, sample: TreatmentPlay, rules: Sequence[Rule]) -> "ParameterGrid":
         """Levels are half a point apart near a rule's typical one, and further apart beyond."""
         races = [play.turns.race for play in sample.plays]
         reach = max(max(race.goal, *race.turns.aims, 20) for race in races)
@@ -55,7 +55,7 @@ class Grid:
             np.array([PRECISIONS if isinstance(rule, Logit) else scale * NOISES for rule in rules]),
         )
 
-    def log_likelihoods(self, sample: Sample, lapses: float) -> Floats:
+    def log_likelihoods(self, sample: TreatmentPlay, lapses: float) -> Floats:
         """`(rules, subjects, levels, noises)`."""
         shape = len(self.rules), len(sample.group), self.levels.shape[1], self.noises.shape[1]
         sums = np.zeros(shape, np.float32)
@@ -66,7 +66,7 @@ class Grid:
         return sums
 
 
-def _typical_level(rule: Rule, sample: Sample) -> float:
+def _typical_level(rule: Rule, sample: TreatmentPlay) -> float:
     """A rough one, from where subjects stopped."""
     middles = []
     for play in sample.plays:
@@ -77,7 +77,7 @@ def _typical_level(rule: Rule, sample: Sample) -> float:
     return -float(np.rint(np.median(doubled))) / 2 if len(doubled) else 0.0
 
 
-def _batches(sample: Sample) -> Iterator[tuple[Choices, Ints, Ints]]:
+def _batches(sample: TreatmentPlay) -> Iterator[tuple[Choices, Ints, Ints]]:
     """The choices of some turns at a time, each one's maker among their subjects, and those."""
     for play in sample.plays:
         size = max(_OPTIONS_AT_ONCE // max(len(play.turns.race.turns.options), 100), 1)

@@ -10,7 +10,7 @@ from scipy.optimize import brentq
 from scipy.special import stdtr
 
 from analysis.race.behaviour.positions import Floats, Ints
-from analysis.race.inference.sample import Sample
+from analysis.race.inference.sample import TreatmentPlay
 from analysis.statistics.estimate import LEVEL, Estimate
 from analysis.statistics.jackknife import Jackknife, jackknife
 
@@ -67,7 +67,7 @@ class Refits:
     """The groups' numbers in the whole log, by which contrasts pair them."""
 
     @classmethod
-    def of(cls, sample: Sample, bundles: Ints) -> "Refits":
+    def of(cls, sample: TreatmentPlay, bundles: Ints) -> "Refits":
         """`bundles` says, for each of the log's clusters, with which others it is left out."""
         group = np.full(len(sample.group), -1)
         group[sample.chose], names = pd.factorize(bundles[sample.group[sample.chose]], sort=True)
@@ -96,7 +96,7 @@ class Refits:
         return Mean(float(values[0]), refitted, least_error, allowance)
 
 
-def bundle(samples: list[Sample]) -> Ints:
+def bundle(samples: list[TreatmentPlay]) -> Ints:
     """For each cluster, a number that it shares with those that are left out together with it.
 
     Only clusters that met the same treatments share one, so that contrasts still pair them.

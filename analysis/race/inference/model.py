@@ -13,10 +13,10 @@ from analysis.race.behaviour.positions import Floats, Ints, Mask
 from analysis.race.behaviour.rules import Logit, RandomChoice, Rule, with_lapses
 from analysis.race.behaviour.turns import Turns
 from analysis.race.inference import likelihood, mixture
-from analysis.race.inference.grid import Grid
+from analysis.race.inference.grid import ParameterGrid
 from analysis.race.inference.intervals import ALLOWANCE, Mean, Refits
 from analysis.race.inference.mixture import Mixture
-from analysis.race.inference.sample import Play, Sample
+from analysis.race.inference.sample import Play, TreatmentPlay
 
 LEAST_LAPSES: Final = 0.002
 """So that one slip of the finger cannot rule out a subject's rule."""
@@ -33,17 +33,17 @@ _TRACKING_ALLOWANCE: Final = 0.05
 class Model:
     """A treatment's fitted mixture. Arrays by rule are for `rules`, those that have followers."""
 
-    sample: Sample
+    sample: TreatmentPlay
     refits: Refits
-    grid: Grid
+    grid: ParameterGrid
     log_likelihoods: Floats
     lapses: float
     mixture: Mixture
 
     @classmethod
-    def fit(cls, sample: Sample, rules: Sequence[Rule], refits: Refits) -> "Model":
+    def fit(cls, sample: TreatmentPlay, rules: Sequence[Rule], refits: Refits) -> "Model":
         """Alternates between the mixture and the rate of lapses, until the rate settles."""
-        grid, lapses = Grid.around(sample, rules), LEAST_LAPSES
+        grid, lapses = ParameterGrid.around(sample, rules), LEAST_LAPSES
         for _ in range(_MOST_ROUNDS):
             table = grid.log_likelihoods(sample, lapses)
             fitted = mixture.fit(table, grid.levels, np.arange(len(rules)), refits.weights)

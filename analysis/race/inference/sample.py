@@ -63,7 +63,7 @@ class Play:
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class TreatmentPlay:
     """A treatment's play. Its subjects are numbered from 0."""
 
     treatment: str
@@ -106,7 +106,7 @@ class Sample:
         return replace(self, plays=tuple(play for play in plays if len(play.rows)))
 
 
-def samples(counted: pd.DataFrame) -> Iterator[Sample]:
+def samples(counted: pd.DataFrame) -> Iterator[TreatmentPlay]:
     """Each treatment's play, in the order of their labels."""
     treatment, labels = pd.factorize(counted["treatment"], sort=True)
     person, participants = pd.factorize(counted["participant"], sort=True)
@@ -119,7 +119,7 @@ def samples(counted: pd.DataFrame) -> Iterator[Sample]:
         group = np.zeros(len(people), np.int64)
         np.maximum.at(group, subject, cluster[rows])
         own = {name: column[rows] for name, column in moves.items()} | {"subject": subject}
-        sample = Sample(str(labels[code]), (), participants[people], group, clusters)
+        sample = TreatmentPlay(str(labels[code]), (), participants[people], group, clusters)
         yield sample.of(_by_race(own, races))
 
 

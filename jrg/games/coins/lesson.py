@@ -8,11 +8,11 @@ import pandas as pd
 from analysis.lesson import (
     COSTLIEST,
     Chart,
-    Column,
-    Comparison,
     Lesson,
     Mistake,
+    Panel,
     Review,
+    ReviewRow,
     Slide,
     Words,
     per_game,
@@ -29,8 +29,8 @@ def slides(log: pd.DataFrame, words: Words) -> list[Slide]:
     if not treatments:
         return []
     titles = {label: label if len(treatments) > 1 else "" for label in treatments}
-    against = [Column(titles[t], list(_against(own, words))) for t, own in treatments.items()]
-    rolls = [Column(titles[t], [_by_roll(own, words)]) for t, own in treatments.items()]
+    against = [Panel(titles[t], list(_against(own, words))) for t, own in treatments.items()]
+    rolls = [Panel(titles[t], [_by_roll(own, words)]) for t, own in treatments.items()]
     return [
         Slide(words("against_title"), words("against_text"), against),
         Slide(words("rolls_title"), words("rolls_text"), rolls),
@@ -82,12 +82,12 @@ def _review(choices: pd.DataFrame, loss: str, words: Words) -> Review:
     )
 
 
-def _comparisons(choices: pd.DataFrame, words: Words) -> Iterator[Comparison]:
+def _comparisons(choices: pd.DataFrame, words: Words) -> Iterator[ReviewRow]:
     loss = _loss_of(choices)
-    yield Comparison(words("best_choices"), str(choices["best"].sum()), str(len(choices)))
+    yield ReviewRow(words("best_choices"), str(choices["best"].sum()), str(len(choices)))
     for error in ("too_low", "too_high"):
-        yield Comparison(words(error), str(choices[error].sum()), "0")
-    yield Comparison(words(loss), words.number(_SCALES[loss] * per_game(choices, loss)), "0")
+        yield ReviewRow(words(error), str(choices[error].sum()), "0")
+    yield ReviewRow(words(loss), words.number(_SCALES[loss] * per_game(choices, loss)), "0")
 
 
 def _mistake(choice: Any, loss: str, words: Words) -> Mistake:

@@ -10,7 +10,7 @@ _REMEMBERED_CHOICES = 1024
 
 
 @dataclass(frozen=True)
-class Advice:
+class ShownAdvice:
     """Either the best move, or each move with its chance of winning in thousandths."""
 
     best: str = ""
@@ -22,15 +22,15 @@ class Advice:
 
 
 @lru_cache(maxsize=_REMEMBERED_CHOICES)
-def advise(race: Race, state: RaceState, with_chances: bool) -> Advice:
+def advise(race: Race, state: RaceState, with_chances: bool) -> ShownAdvice:
     """What the equilibrium says in a state in which a player is to choose."""
     from solver.race.solution import solve
 
     solution = solve(race)
     if not with_chances:
-        return Advice(best=solution.best_move(state))
+        return ShownAdvice(best=solution.best_move(state))
     values = list(solution.move_values(state).items())
     if race.method == "plan":
         # Every higher plan is the same as one for the points still needed.
         values = values[: race.goal - state.scores[state.mover]]
-    return Advice(chances=tuple((move, round(1000 * chance)) for move, chance in values))
+    return ShownAdvice(chances=tuple((move, round(1000 * chance)) for move, chance in values))

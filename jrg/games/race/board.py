@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from design.games import Step
-from jrg.games.race.advice import Advice
+from jrg.games.race.advice import ShownAdvice
 from jrg.games.race.settings import RaceSettings
 from solver.race.rules import USUAL_DIE, RaceState
 from solver.rules import FORFEIT
@@ -72,7 +72,7 @@ def _plan(state: RaceState, seat: int, own_turn: list[Step]) -> int:
 
 def _advice(
     settings: RaceSettings, state: RaceState, seat: int, own_turn: list[Step]
-) -> Advice | None:
+) -> ShownAdvice | None:
     """On the choice at hand, or on the seat's last move if advice comes afterwards."""
     if settings.advice_timing == "before":
         return settings.advice_on(state) if state.mover == seat else None

@@ -3,7 +3,7 @@
 from typing import Any
 
 from design.games import Step
-from jrg.games.race.advice import Advice
+from jrg.games.race.advice import ShownAdvice
 from jrg.games.race.settings import RaceSettings
 from solver.race.die import die_text
 from solver.race.rules import option_in
@@ -35,7 +35,7 @@ def row(settings: RaceSettings, step: Step) -> dict[str, Any] | None:
     }
 
 
-def _advice_shown(settings: RaceSettings, step: Step) -> Advice | None:
+def _advice_shown(settings: RaceSettings, step: Step) -> ShownAdvice | None:
     if step.move == FORFEIT and settings.advice_timing == "after":
         return None
     return settings.advice_on(step.before)

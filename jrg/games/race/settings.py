@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, PlainSerializer
 
 from design.fields import Whole
 from design.games import GameSettings, Step, Traits
-from jrg.games.race.advice import Advice, advise
+from jrg.games.race.advice import ShownAdvice, advise
 from jrg.games.race.facts import die_facts, example_facts
 from jrg.games.race.stated_plan import StatedPlanRace, stating, unplanned
 from solver.race.die import USUAL_DIE, Die, as_die, die_text
@@ -117,7 +117,7 @@ class RaceSettings(GameSettings):
         this_turn = takewhile(lambda step: step.before.turn == state.turn, reversed(steps))
         return str(state.turn), sum(len(step.faces) for step in this_turn)
 
-    def advice_on(self, state: RaceState) -> Advice | None:
+    def advice_on(self, state: RaceState) -> ShownAdvice | None:
         """The design's advice on the mover's choice. A turn's first roll is no choice."""
         if self.advice == "none":
             return None

@@ -44,7 +44,7 @@ class Submission(NamedTuple):
     status: str
 
 
-class Checked(NamedTuple):
+class CheckedSubmission(NamedTuple):
     action: Action
     id: str
     submission: str
@@ -57,7 +57,7 @@ class Checked(NamedTuple):
 
 def check(
     study: Path, exports: Sequence[Path], codes: Sequence[str] = ()
-) -> tuple[list[Checked], list[str]]:
+) -> tuple[list[CheckedSubmission], list[str]]:
     """What to do about each submission in `exports`, and each person who is in none of them.
 
     Also returns notes on the study's sessions. This enters nothing in the ledger.
@@ -103,13 +103,13 @@ def read_submissions(path: Path) -> list[Submission]:
     return submissions
 
 
-def _check(account: Account | None, made: Sequence[Submission]) -> Iterator[Checked]:
+def _check(account: Account | None, made: Sequence[Submission]) -> Iterator[CheckedSubmission]:
     """One person's submissions. Only one of them can earn the reward."""
     if account is None:
         for one in made:
             settled = one.status in ("returned", "timed out", "rejected")
             action = Action.NONE if settled else Action.ONLY_ON_PROLIFIC
-            yield Checked(action, *one, "", "never got past the consent page")
+            yield CheckedSubmission(action, *one, "", "never got past the consent page")
         return
     person = account.person
 
@@ -120,7 +120,7 @@ def _check(account: Account | None, made: Sequence[Submission]) -> Iterator[Chec
     own = max(made, key=fit)
     for one in made:
         action, reason = _action(account, one.status) if one is own else _second(one.status)
-        yield Checked(action, *one, person.outcome, reason)
+        yield CheckedSubmission(action, *one, person.outcome, reason)
 
 
 def _action(account: Account, status: str) -> tuple[Action, str]:
@@ -149,9 +149,9 @@ def _second(status: str) -> tuple[Action, str]:
     return (Action.NONE, "") if settled else (Action.ASK_FOR_RETURN, "a second submission")
 
 
-def _absent(person: Payment) -> Checked:
+def _absent(person: Payment) -> CheckedSubmission:
     reason = f"came from study {person.platform_study}" if person.platform_study else ""
-    return Checked(
+    return CheckedSubmission(
         Action.ONLY_IN_STUDY, person.label, person.assignment, "", person.outcome, reason
     )
 

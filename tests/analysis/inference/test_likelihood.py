@@ -4,7 +4,7 @@ import pytest
 from analysis.race.behaviour.catalogue import BUILT_IN, LOGIT
 from analysis.race.behaviour.rules import Guessing, with_lapses
 from analysis.race.inference import likelihood
-from analysis.race.inference.grid import Grid
+from analysis.race.inference.grid import ParameterGrid
 from analysis.race.inference.sample import samples
 from analysis.race.simulation import Population
 from solver import Race
@@ -16,7 +16,7 @@ RACES = [Race(goal=50, method=method) for method in ("free-roll", "commit", "pla
 @pytest.mark.parametrize("race", [*RACES, Race(goal=50, method="plan", die=(0, 4, 4, 8))])
 def test_the_grid_tabulates_the_rules_own_chances(race):
     (sample,) = samples(simulated(race, Population(bias=4, lapses=0.05), pairs=1, games=4))
-    (play,), grid = sample.plays, Grid.around(sample, BUILT_IN)
+    (play,), grid = sample.plays, ParameterGrid.around(sample, BUILT_IN)
     table, ones = grid.log_likelihoods(sample, 0.05), np.ones(len(play.rows))
     for index, rule in enumerate(BUILT_IN):
         # The logit's table is exact at whole dice, and other aims are rounded to half a point.

@@ -136,11 +136,11 @@ def test_a_saved_solution_keeps_its_method_and_die(tmp_path):
     assert Solution.load(tmp_path / "race.npz").race == race
 
 
-def test_a_file_of_format_1_has_the_usual_die():
-    old, new = (
-        Solution.load(Path(__file__).with_name("solution-format-1.npz")),
-        solve(Race(2, 12, "commit", 3)),
-    )
+@pytest.mark.parametrize(
+    ("number", "race"), [(1, Race(2, 12, "commit", 3)), (2, Race(2, 12, "plan", die=(3, 0, 1)))]
+)
+def test_a_file_of_each_format_opens(number, race):
+    old, new = Solution.load(Path(__file__).with_name(f"solution-format-{number}.npz")), solve(race)
     assert old.race == new.race
     assert old.action_values((3, 4)) == pytest.approx(new.action_values((3, 4)), abs=1e-14)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.lesson import COSTLIEST, Comparison, Mistake, Review, Words, per_game
+from analysis.lesson import COSTLIEST, Mistake, Review, ReviewRow, Words, per_game
 from analysis.race.log import by_race, counted, rival_columns
 from analysis.race.scoring import options_taken, score
 
@@ -29,18 +29,18 @@ def _review(choices: pd.DataFrame, words: Words) -> Review:
     )
 
 
-def _comparisons(choices: pd.DataFrame, words: Words) -> Iterator[Comparison]:
+def _comparisons(choices: pd.DataFrame, words: Words) -> Iterator[ReviewRow]:
     race, _ = next(by_race(choices))
-    yield Comparison(words("best_choices"), str((choices["loss"] == 0).sum()), str(len(choices)))
+    yield ReviewRow(words("best_choices"), str((choices["loss"] == 0).sum()), str(len(choices)))
     for error in ("too_cautious", "too_bold"):
-        yield Comparison(words(error), str(choices[error].sum()), "0")
+        yield ReviewRow(words(error), str(choices[error].sum()), "0")
     if race.turns.lottery:
         means = options_taken(race, choices).mean(), choices["best"].mean()
-        yield Comparison(words(f"named_{race.turns.column}"), *map(words.number, means))
+        yield ReviewRow(words(f"named_{race.turns.column}"), *map(words.number, means))
     else:
         holds = (words.number(choices[name].sum(), 0) for name in ("hold", "best_is_hold"))
-        yield Comparison(words("holds"), *holds)
-    yield Comparison(words("loss"), words.number(100 * per_game(choices, "loss")), "0")
+        yield ReviewRow(words("holds"), *holds)
+    yield ReviewRow(words("loss"), words.number(100 * per_game(choices, "loss")), "0")
 
 
 def _mistake(row: pd.DataFrame, words: Words) -> Mistake:

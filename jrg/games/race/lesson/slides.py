@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.lesson import Bar, Chart, Column, Slide, Words, per_game, share_bar
+from analysis.lesson import Bar, Chart, Panel, Slide, Words, per_game, share_bar
 from analysis.race.codebook import FREE_ROLL
 from analysis.race.play import DICE
 from analysis.race.results import Results, measure_bias
@@ -20,8 +20,8 @@ def slides(log: pd.DataFrame, words: Words) -> list[Slide]:
     if results.choices.empty:
         return []
     labels = sorted(results.choices["treatment"].unique(), key=lambda t: _place(t, log))
-    against = [Column(t, [_dice(results, [t], words), _turns(results, t, words)]) for t in labels]
-    rules = [Column(label, [_rules(results, label, words)]) for label in labels]
+    against = [Panel(t, [_dice(results, [t], words), _turns(results, t, words)]) for t in labels]
+    rules = [Panel(label, [_rules(results, label, words)]) for label in labels]
     return [
         Slide(words("against_title"), words("against_text"), against),
         *(_contrast(results, [labels[0], other], words) for other in labels[1:]),
@@ -72,7 +72,7 @@ def _contrast(results: Results, pair: list[str], words: Words) -> Slide:
     return Slide(
         words("contrast_title", **names),
         " ".join(_difference(results, names, words)),
-        [Column("", [chart]) for chart in charts],
+        [Panel("", [chart]) for chart in charts],
     )
 
 

@@ -1,0 +1,64 @@
+"""A study as each format stored it must open in every release. Never make an archive anew.
+
+Their subjects are simulated. One session is finished and paid, and the others are under way: in
+format 1 each game, and in format 2 a design with parts and an own app, and an own game. The folder
+"exported" holds what `jrg export` wrote at the time.
+"""
+
+import asyncio
+from pathlib import Path
+
+from lab.simulated.server import CreatedSession, PrivateServer
+from lab.study.sessions import read_sessions
+from tests.support.commands import jrg, jrg_json
+from tests.support.files import read_rows
+from tests.support.sockets import play_through, simulated_subjects
+
+
+def restore(capsys, number, study):
+    archive = Path(__file__).with_name(f"format_{number}.zip")
+    assert jrg(capsys, "restore", archive, "--study", study)[0] == 0
+    return study
+
+
+def export_as_before(capsys, study, out):
+    notes = jrg_json(capsys, "export", "--study", study, "--out", out)["notes"]
+    tables = list((study / "exported").glob("*.csv"))
+    assert len(tables) == 5
+    for table in tables:
+        for then, now in zip(read_rows(table), read_rows(out / table.name), strict=True):
+            assert then.items() <= now.items()
+    return notes
+
+
+def play_on(server):
+    for recorded in read_sessions(server.study):
+        urls = [f"{server.url}/InitializeParticipant/{code}" for code in recorded.subjects]
+        session = CreatedSession(recorded.code, urls)
+        asyncio.run(play_through(server, session, simulated_subjects(server, session)))
+
+
+def test_format_1_exports_the_same_pays_nobody_twice_and_plays_on(tmp_path, capsys):
+    study = restore(capsys, 1, tmp_path / "study")
+    with PrivateServer(study) as server:
+        (note,) = export_as_before(capsys, study, tmp_path / "now")
+        assert "--hide-codes" in note
+        assert jrg_json(capsys, "pay", "--study", study)["payments"] == []
+        jrg_json(capsys, "export", "--study", study, "--out", tmp_path / "public", "--hide-codes")
+        public = "".join(path.read_text() for path in (tmp_path / "public").iterdir())
+        assert not [code for s in read_sessions(study) for code in s.subjects if code in public]
+        play_on(server)
+    batch = jrg_json(capsys, "pay", "--study", study)
+    assert (batch["batch"], len(batch["payments"]), batch["totals"]) == (2, 6, {"$": "33.00"})
+
+
+def test_format_2_exports_the_same_pays_nobody_twice_and_plays_on(tmp_path, capsys):
+    study = restore(capsys, 2, tmp_path / "study")
+    with PrivateServer(study, {"JRG_APP_BOTS": "1"}) as server:
+        assert export_as_before(capsys, study, tmp_path / "now") == []
+        assert jrg_json(capsys, "pay", "--study", study)["payments"] == []
+        assert jrg_json(capsys, "pay", "--study", study, "--again", 1)["totals"] == {"$": "12.71"}
+        play_on(server)
+    batch = jrg_json(capsys, "pay", "--study", study)
+    assert (batch["batch"], len(batch["payments"])) == (2, 3)
+    assert not {"dsw04241", "yqpjvrg3"} & {each["participant"] for each in batch["payments"]}
