@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from design.fields import Money, Rate, Settings, Whole, validated, word
 from design.games import GameSettings
+from design.games.missing import MissingGame
 
 
 class Treatment(Settings):
@@ -59,6 +60,8 @@ class Treatment(Settings):
     @property
     def stake(self) -> Decimal:
         """What a point or a win pays, whichever this game pays for."""
+        if isinstance(self.game, MissingGame):
+            return max(self.point_value, self.prize)
         return self.point_value if self.pays_by_score else self.prize
 
     @property

@@ -11,9 +11,10 @@ from onboarding import Consent, Instructions, Practice, Quiz
 
 class PlayerBot(Bot):
     def play_round(self) -> Iterator[Any]:
-        if not Consent.is_displayed(self.player):
+        if Consent.is_displayed(self.player):
+            yield Submission(Consent, {"consent": "yes"}, check_html=False)
+        if not Instructions.is_displayed(self.player):
             return
-        yield Submission(Consent, {"consent": "yes"}, check_html=False)
         yield Instructions
         with visiting(self.player) as (live, subject):
             texts, tries = live.state.texts_for(subject), 0

@@ -80,10 +80,8 @@ def _results(
         ReportTable("treatments", "What was counted", counts),
     ]
     if len(drawn):
-        down = -(-drawn["measure"].nunique() // 3)
-        height = down * (0.7 + 0.3 * len(counts))
         blocks.insert(
-            0, ReportFigure("means", "Means by treatment", partial(_draw, drawn), "", height, drawn)
+            0, ReportFigure("means", "Means by treatment", partial(_draw, drawn), "", 2.4, drawn)
         )
     yield Section("What people did", blocks)
     measures = {name: (heading, 1.0) for name, heading in compared.items()}
@@ -97,9 +95,9 @@ def _results(
 def _draw(means: pd.DataFrame, figure: "Figure") -> None:
     place = {label: at for at, label in enumerate(means["treatment"].unique())}
     measures = dict(list(means.groupby("measure", sort=False)))
-    for axes, rows in zip(plots.panels(figure, list(measures)), measures.values(), strict=True):
+    labels = [plots.label(label) for label in place]
+    panels = plots.panels(figure, list(measures), row_labels=labels)
+    for axes, rows in zip(panels, measures.values(), strict=True):
         down = rows["treatment"].map(place)
         axes.hlines(down, rows["mean_low"], rows["mean_high"], color=plots.COLOURS[0])
         axes.plot(rows["mean"], down, "o", color=plots.COLOURS[0])
-        axes.set_yticks(list(place.values()), [plots.label(label) for label in place])
-        axes.set_ylim(len(place) - 0.5, -0.5)

@@ -18,6 +18,7 @@ WIDTH: Final = 8.0
 _ACROSS = 3
 _LETTER, _LINE = 0.075, 0.22
 """The most room that a letter of a label takes on average, and that of a line, in inches."""
+_LEAST_PANEL: Final = 0.6
 
 STYLE: Final[dict[Any, Any]] = {
     "axes.edgecolor": "#888888",
@@ -71,6 +72,11 @@ def panels(
     left, right, bottom = 0.25 + _LETTER * letters, 0.25, 0.95
     top = 0.28 + _LINE * max(len(heading.splitlines()) for heading in headings)
     beside, between = 0.45 if same_scale else 0.8, top + 0.3
+    # Long headings and many rows take their room from the page, and not from the panels.
+    lines = max((len(text.splitlines()) for text in row_labels), default=1) * len(row_labels)
+    least = top + bottom + between * (down - 1) + down * max(_LEAST_PANEL, _LINE * lines)
+    height = max(height, least)
+    figure.set_figheight(height)
     margins = {
         "left": left / width,
         "right": 1 - right / width,

@@ -23,11 +23,14 @@ def make_study(folder: Path) -> None:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     # oTree needs this folder, and serves what is put in it.
     (folder / "_static").mkdir(exist_ok=True)
-    if not (folder / STUDY_FILE).exists():
+    is_new = not (folder / STUDY_FILE).exists()
+    # A study that came without texts, as `examples` does, needs a consent form to edit too.
+    if is_new or not (folder / TEXTS_FOLDER).exists():
         (folder / TEXTS_FOLDER).mkdir(exist_ok=True)
         for name, default in default_files().items():
             if not (own := folder / TEXTS_FOLDER / f"{name}.toml").exists():
                 write_whole(own, default.read_bytes())
+    if is_new:
         # It comes last, so that an interrupted start is completed by the next.
         write_whole(folder / STUDY_FILE, Path(__file__).with_name(STUDY_FILE).read_bytes())
 

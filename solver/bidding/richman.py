@@ -57,7 +57,10 @@ def solve_richman(
     draw: Fraction | int = 0,
     limit: int = MOST_POSITIONS,
 ) -> RichmanSolution:
-    """Solves `board` from `position`, or its start. `draw` is a draw's worth to the first seat."""
+    """Solves `board` from `position`, or its start. `draw` is a draw's worth to the first seat.
+
+    A game with more than `limit` positions is refused.
+    """
     return richman_values(explore(board, position, limit), draw)
 
 

@@ -101,7 +101,7 @@ def solve_chips(
 ) -> ChipSolution:
     """What `seat` needs, of `total` chips, to force a win or, with `or_draw`, to avoid a loss.
 
-    The game is `board`, from `position` or its start.
+    The game is `board`, from `position` or its start. One with over `limit` positions is refused.
     """
     return chip_thresholds(explore(board, position, limit), total, seat, or_draw)
 

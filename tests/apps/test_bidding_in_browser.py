@@ -53,7 +53,7 @@ def test_tic_tac_toe_from_consent_to_pay_and_analysis(server, browser, tmp_path)
     assert history(noughts)[0] == "1 12★ 12 You tie: ★ added b2"
     assert leave([crosses, noughts]) == [Decimal("6.00"), Decimal("5.00")]
     export([server.recorded(code)], tmp_path)
-    counted = analyze_files([tmp_path]).findings["bidding"].results.counted
+    counted = analyze_files([tmp_path]).findings["bidding"].sample.log
     assert counted["bid"].dropna().tolist() == [12, 12, 9, 3, 9, 3, 9, 3]
     assert " ".join(counted["move"]).split() == ["b2", "a1", "b1", "c1"]
 
@@ -63,6 +63,7 @@ def test_chess_by_a_friends_link(server, browser):
     host = Subject(browser, urls[0])
     expect(host.page.locator("#invite")).to_be_visible()
     friend = Subject(browser, host.page.input_value("#invite"), PHONE)
+    friend.submit("#welcome button")
     white, black = seated([host, friend])
 
     bid(white, "2")

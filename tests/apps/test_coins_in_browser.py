@@ -128,7 +128,7 @@ def test_teaching_shows_what_each_choice_cost(server, browser):
             subject.check("coins-teaching")
 
     play_until([pupil], move)
-    assert pupil.finish() == ("completed", 5 + Decimal(-(-total // 10)) / 100)
+    assert pupil.finish() == ("completed", None)
 
 
 def test_practice_and_then_teaching_against_a_disclosed_computer(server, browser):

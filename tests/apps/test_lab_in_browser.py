@@ -61,6 +61,7 @@ def test_three_of_four_come_and_are_paid_by_seat(own_server, browser, capsys):
         expect(person.page.locator("#trouble")).to_contain_text("paused")
         assert person.turn is None
     desk.click("#pause")
+    desk.once("dialog", lambda dialog: dialog.accept())
     desk.click("#door")
     assert people[2].finish() == ("no_partner", 5)
 

@@ -3,6 +3,7 @@
 import os
 from contextlib import closing
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
@@ -85,7 +86,7 @@ class Telltale(BiddingSettings):
 @pytest.mark.parametrize("strategy", ["random", "hard"])
 def test_a_computer_is_not_told_the_bid_and_thinks_outside_the_server(strategy):
     def told(computers, move):
-        game = Game("game", 1, False, Telltale(), (None, "person"))
+        game = Game("game", 1, False, SimpleNamespace(game=Telltale()), (None, "person"))
         after = game.rules.apply(game.state, 1, move)
         game.add(Step(1, move, (), "human", 0, None, game.state, after))
         while (answer := computers.move(game, 0, strategy, Random(0))) is None:

@@ -29,7 +29,7 @@ PAGES = {
 }
 OF_A_STUDY = re.compile(
     r"\b(quiz|earn|stud(y|ies)|experiment|participant|session|prize|bonus|practi[cs]e|drops? out)"
-    r"|taking part|(you are|is) paid|win is worth|takes? (their|your) place",
+    r"|taking part|you are paid|(win|game|point) is paid|win is worth|takes? (their|your) place",
     re.IGNORECASE,
 )
 

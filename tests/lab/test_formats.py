@@ -7,12 +7,19 @@ format 1 each game, and in format 2 a design with parts and an own app, and an o
 
 import asyncio
 from pathlib import Path
+from random import Random
 
 from lab.simulated.server import CreatedSession, PrivateServer
+from lab.simulated.subject import OWN_PAGE, SimulatedSubject
 from lab.study.sessions import read_sessions
 from tests.support.commands import jrg, jrg_json
 from tests.support.files import read_rows
-from tests.support.sockets import play_through, simulated_subjects
+from tests.support.sockets import at_random, play_through
+
+
+class Investor(SimulatedSubject):
+    def _form(self):
+        return super()._form() | ({"stake": "40"} if self.page == OWN_PAGE else {})
 
 
 def restore(capsys, number, study):
@@ -35,7 +42,8 @@ def play_on(server):
     for recorded in read_sessions(server.study):
         urls = [f"{server.url}/InitializeParticipant/{code}" for code in recorded.subjects]
         session = CreatedSession(recorded.code, urls)
-        asyncio.run(play_through(server, session, simulated_subjects(server, session)))
+        subjects = [Investor(url, recorded, at_random, Random(0)) for url in urls]
+        asyncio.run(play_through(server, session, subjects))
 
 
 def test_format_1_exports_the_same_pays_nobody_twice_and_plays_on(tmp_path, capsys):
@@ -54,11 +62,11 @@ def test_format_1_exports_the_same_pays_nobody_twice_and_plays_on(tmp_path, caps
 
 def test_format_2_exports_the_same_pays_nobody_twice_and_plays_on(tmp_path, capsys):
     study = restore(capsys, 2, tmp_path / "study")
-    with PrivateServer(study, {"JRG_APP_BOTS": "1"}) as server:
+    with PrivateServer(study) as server:
         assert export_as_before(capsys, study, tmp_path / "now") == []
         assert jrg_json(capsys, "pay", "--study", study)["payments"] == []
-        assert jrg_json(capsys, "pay", "--study", study, "--again", 1)["totals"] == {"$": "12.71"}
+        assert jrg_json(capsys, "pay", "--study", study, "--again", 1)["totals"] == {"$": "17.20"}
         play_on(server)
     batch = jrg_json(capsys, "pay", "--study", study)
     assert (batch["batch"], len(batch["payments"])) == (2, 3)
-    assert not {"dsw04241", "yqpjvrg3"} & {each["participant"] for each in batch["payments"]}
+    assert not {"8o2i7fb6", "sk5uz01w"} & {each["participant"] for each in batch["payments"]}

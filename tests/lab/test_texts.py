@@ -139,3 +139,10 @@ def test_an_older_copy_of_a_text_promises_no_stand_in_unless_the_study_insists(t
 def test_an_unpaid_study_keeps_its_own_consent(tmp_path):
     study = reworded(tmp_path, 'consent.text = "For course credit."')
     assert texts(study, show_up_fee=0, prize=0)["consent"]["text"] == "For course credit."
+
+
+def test_a_study_that_came_without_texts_gets_them_and_keeps_its_settings(tmp_path):
+    (tmp_path / "study.toml").write_text("# mine")
+    make_study(tmp_path)
+    assert "[consent]" in (tmp_path / "texts" / "common.toml").read_text("utf-8")
+    assert (tmp_path / "study.toml").read_text() == "# mine"
