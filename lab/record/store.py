@@ -251,9 +251,14 @@ def _migrate(connection: Connection, found: int) -> None:
 
 
 def _commit_to_the_disk(connection: Any, _record: Any) -> None:
-    connection.execute("PRAGMA synchronous=FULL")
-    # Without this, macOS leaves a commit in the drive's cache.
-    connection.execute("PRAGMA fullfsync=ON")
+    try:
+        connection.execute("PRAGMA synchronous=FULL")
+        # Without this, macOS leaves a commit in the drive's cache.
+        connection.execute("PRAGMA fullfsync=ON")
+    except connection.DatabaseError:
+        # While a damaged file is open, Windows does not let a restore move it aside.
+        connection.close()
+        raise
 
 
 def _take_advisory_lock(connection: Any, _record: Any) -> None:

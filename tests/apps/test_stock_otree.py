@@ -12,7 +12,8 @@ from lab.simulated.server import PrivateServer
 from tests.support.sockets import play_through, simulated_subjects
 
 ROOT = Path(__file__).parents[2]
-OTREE = str(Path(sys.executable).with_name("otree"))
+OTREE = shutil.which("otree", path=Path(sys.executable).parent)
+pytestmark = pytest.mark.skipif(not OTREE, reason="This Python has no `otree` command.")
 
 
 @pytest.fixture

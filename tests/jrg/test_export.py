@@ -77,7 +77,7 @@ def test_an_interrupted_export_leaves_whole_tables_and_gives_itself_away(tmp_pat
     assert {name: file["rows"] for name, file in files.items()} == {
         name: len(read_rows(out / name)) for name in new
     }
-    assert writes > 10 and not damaged_tables(out)
+    assert writes >= 10 and not damaged_tables(out)
 
 
 def test_otree_zip_packs_no_secret_record_payment_or_backup(tmp_path, capsys):

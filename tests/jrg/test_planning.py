@@ -85,7 +85,7 @@ def test_power_drafts_a_plan_and_never_replaces_an_edited_one(jrg, tmp_path):
 
 
 def test_a_mixture_with_ones_own_rule_is_simulated(jrg):
-    rules = Path(__file__).parents[2] / "examples/own_rule.py"
+    rules = shlex.quote(str(Path(__file__).parents[2] / "examples/own_rule.py"))
     who = f"--rules {rules} --model 'get ahead=3' --model random=1 --bias 2 --set games=2"
     jrg(f"simulate {who} --subjects 4 --out log.csv")
     assert read_log("log.csv")["participant"].nunique() == 4

@@ -25,8 +25,12 @@ def test_it_makes_the_study_says_where_to_go_and_stops_everything_on_ctrl_c(tmp_
         process = psutil.Process(server.process.pid)
         listening = [c.laddr.ip for c in process.net_connections() if c.status == "LISTEN"]
         children = process.children(recursive=True)
-        server.process.send_signal(signal.SIGINT)
-        assert server.process.wait(60) == 0
+        if sys.platform == "win32":
+            # Ctrl-C would reach the tests too. Even a kill must leave no worker behind.
+            server.process.kill()
+        else:
+            server.process.send_signal(signal.SIGINT)
+            assert server.process.wait(60) == 0
     assert listening == ["127.0.0.1"]
     assert children
     _, left = psutil.wait_procs(children, timeout=5)

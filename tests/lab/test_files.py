@@ -2,6 +2,8 @@ import sys
 from itertools import count
 from types import SimpleNamespace
 
+import pytest
+
 from lab.files import write_whole
 from lab.study.folder import make_study
 from lab.study.secrets import study_secrets
@@ -23,9 +25,11 @@ def test_an_interrupted_first_start_is_completed_by_the_next(tmp_path):
         assert study_secrets(study).admin_password
         if not fuse.blown:
             break
-    assert writes > 10 and (study / "secrets.json").stat().st_mode & 0o077 == 0
+    assert writes > 10
+    assert sys.platform == "win32" or (study / "secrets.json").stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot open a folder.")
 def test_on_macos_the_file_and_then_its_new_name_are_flushed_to_the_drive(tmp_path, monkeypatch):
     path, flushed = tmp_path / "ledger.json", []
     fcntl = SimpleNamespace(

@@ -53,7 +53,7 @@ def test_format_1_exports_the_same_pays_nobody_twice_and_plays_on(tmp_path, caps
         assert "--hide-codes" in note
         assert jrg_json(capsys, "pay", "--study", study)["payments"] == []
         jrg_json(capsys, "export", "--study", study, "--out", tmp_path / "public", "--hide-codes")
-        public = "".join(path.read_text() for path in (tmp_path / "public").iterdir())
+        public = "".join(path.read_text("utf-8") for path in (tmp_path / "public").iterdir())
         assert not [code for s in read_sessions(study) for code in s.subjects if code in public]
         play_on(server)
     batch = jrg_json(capsys, "pay", "--study", study)
