@@ -2,11 +2,12 @@
 
 import json
 import secrets
+import shutil
 import string
 import time
 import zlib
-from collections.abc import Collection, Mapping
-from contextlib import closing, suppress
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any, NamedTuple
@@ -122,7 +123,7 @@ def _read_replaced(study: Path, saved: Mapping[str, Event]) -> _Replaced:
     if not (study / RECORD_FILE).exists():
         return _Replaced(gap)
     try:
-        with closing(Store(sqlite_url(study / RECORD_FILE))) as store:
+        with _copy_of_record(study) as store:
             last, ledger = store.last_events(), ledgers.ledger_copy(store)
             if not last.keys() & saved.keys() and (saved or not last):
                 return _Replaced(gap, ledger)
@@ -135,6 +136,16 @@ def _read_replaced(study: Path, saved: Mapping[str, Event]) -> _Replaced:
     older = max(event.time for event in last.values()) < taken
     restores = Restores(tuple(claims), gap.gaps if older else ())
     return _Replaced(restores, ledger, {session.code: session.rehearsal for session in sessions})
+
+
+@contextmanager
+def _copy_of_record(study: Path) -> Iterator[Store]:
+    """Opening a damaged record itself could make SQLite delete its log of the latest commits."""
+    with TemporaryDirectory(dir=study, prefix="__temp") as folder:
+        for path in filter(Path.exists, (study / RECORD_FILE, study / f"{RECORD_FILE}-wal")):
+            shutil.copy(path, folder)
+        with closing(Store(sqlite_url(Path(folder) / RECORD_FILE))) as store:
+            yield store
 
 
 def _renew_free_places(url: Any, store: Store) -> None:
