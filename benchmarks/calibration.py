@@ -3,7 +3,7 @@
     python -m benchmarks.calibration [--studies 135] [--jobs 2] [--resume FOLDER]
 
 Every treatment has 48 subjects who play 10 games to 100. The tables are Markdown, for
-docs/methods.md. Tune on other seeds than SEED, which is kept for those tables.
+docs/measured.md. Tune on other seeds than SEED, which is kept for those tables.
 """
 
 import argparse
