@@ -16,6 +16,7 @@ import sqlalchemy as sa
 from sqlalchemy.engine import Connection
 from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 from sqlalchemy.pool import QueuePool
+from sqlalchemy.util import LRUCache
 
 from lab.record import known_sessions
 from lab.record.event import Event as Event
@@ -36,6 +37,7 @@ _EVENTS = sa.Table(
     sa.Column("kind", sa.Text, nullable=False, index=True),
     sa.Column("data", sa.Text, nullable=False),
 )
+_INSERT = _EVENTS.insert()
 # Apart from the others, because `jrg pay` makes it, in a record of any format.
 _LEDGER = sa.Table("jrg_ledger", sa.MetaData(), sa.Column("copy", sa.Text, nullable=False))
 
@@ -78,6 +80,8 @@ class Store:
             self._engine = self._make_engine(sa.engine.url.make_url(url))
         except (ArgumentError, ValueError):
             raise InputError("DATABASE_URL is not a valid database address.") from None
+        # Otherwise the SQL that stores a move would be written anew for each.
+        self._engine.update_execution_options(compiled_cache=LRUCache(8))
         try:
             self._check_format()
         except BaseException:
@@ -239,7 +243,7 @@ def _select(connection: Connection, condition: Any, order: Any) -> list[Event]:
 def _insert(connection: Connection, events: Sequence[Event]) -> None:
     if events:
         rows = [{**event._asdict(), "data": json.dumps(event.data)} for event in events]
-        connection.execute(_EVENTS.insert(), rows)
+        connection.execute(_INSERT, rows)
 
 
 def _migrate(connection: Connection, found: int) -> None:

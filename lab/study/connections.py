@@ -6,8 +6,22 @@ import sys
 from contextlib import suppress
 from typing import Any
 
+from uvicorn.protocols.websockets.websockets_impl import WebSocketProtocol
+
 # A subject holds one socket, and up to six more while a page loads. macOS may refuse the first.
 _OPEN_FILES = (65536, 10240)
+
+
+class SocketProtocol(WebSocketProtocol):
+    """A subject's socket does without compression and pings, which thousands would make costly.
+
+    Its messages are short, and it has beats of its own.
+    """
+
+    def process_extensions(self, headers: Any, available: Any) -> Any:
+        if self.path.startswith("/jrg/play/"):
+            available, self.ping_interval = (), None
+        return super().process_extensions(headers, available)
 
 
 def allow_many_sockets() -> int | None:

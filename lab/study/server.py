@@ -16,11 +16,12 @@ from pathlib import Path
 from typing import Any
 
 import psutil
+import uvicorn
 
 from design.configs import own_names
 from lab.record.store import Store, postgres_url
 from lab.study.app_settings import apps_to_load
-from lab.study.connections import allow_many_sockets, new_event_loop
+from lab.study.connections import SocketProtocol, allow_many_sockets, new_event_loop
 from lab.study.folder import OTREE_FILE, lock_study, make_study
 from lab.study.rooms import otree_rooms
 from lab.study.session_configs import study_designs
@@ -28,7 +29,9 @@ from lab.texts import check_texts
 from solver.errors import InputError
 
 _ENOUGH_OPEN_FILES = 6000
-_OBJECTS_BETWEEN_COLLECTIONS = 2000
+_COLLECTION_THRESHOLDS = (50_000, 2, 100)
+"""With 2,000 subjects, a search for unused memory takes up to a third of a second. These make
+such searches rare."""
 
 
 def serve(study: Path, host: str, port: int, announce: Callable[[int], None]) -> None:
@@ -122,8 +125,6 @@ def _start_otree(study: Path, apps: list[str]) -> None:
 
 def run(app: Any, listener: socket.socket, announce: Callable[[], None]) -> None:
     """Serves an ASGI app, or the one that a text such as "otree.asgi:app" names, until Ctrl-C."""
-    import uvicorn
-
     if (limit := allow_many_sockets()) and limit < _ENOUGH_OPEN_FILES:
         print(
             f"This system allows {limit} open files, enough for about {limit // 3} subjects at "
@@ -138,12 +139,12 @@ def run(app: Any, listener: socket.socket, announce: Callable[[], None]) -> None
     )
     # No access log: it would hold addresses and platform ids.
     config = uvicorn.Config(
-        app, log_config=None, log_level="warning", access_log=False, ws="websockets"
+        app, log_config=None, log_level="warning", access_log=False, ws=SocketProtocol
     )
     config.load()
     # Collections stall every table, and would otherwise go over all that is loaded by now.
     gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(*_COLLECTION_THRESHOLDS)
     announce()
     asyncio.set_event_loop(loop := new_event_loop())
     loop.run_until_complete(uvicorn.Server(config).serve(sockets=[listener]))

@@ -20,6 +20,7 @@ import otree.views.participant
 import sqlalchemy
 from otree.api import Page
 from otree.channels import consumers, routing
+from otree.channels.utils import channel_layer
 from otree.common2 import static_files_app
 from otree.database import db
 from otree.models import Session
@@ -91,8 +92,20 @@ def install(routes: Iterable[Any], wrap: Callable[[Any], Any]) -> None:
     otree.common.rng = secrets.SystemRandom()
     _share_the_connection_safely()
     reuse_queries()
+    _broadcast_only_to_listeners()
     # It only times requests for Heroku's log, at the cost of a task for each.
     otree.middleware.PerfMiddleware = lambda app: app
+
+
+def _broadcast_only_to_listeners() -> None:
+    """For each page, oTree would start an event loop, whose end goes over every open socket."""
+    send = channel_layer.sync_send
+
+    def if_heard(group: str, data: Any) -> None:
+        if channel_layer._subs.get(group):
+            send(group, data)
+
+    channel_layer.sync_send = if_heard
 
 
 def _share_the_connection_safely() -> None:

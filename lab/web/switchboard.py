@@ -33,7 +33,8 @@ class OpenPage:
         self.outbox: asyncio.Queue[str | int] = asyncio.Queue()
         self.open = True
         self.told_to_wait = False
-        self.last_beat = time.monotonic()
+        self.quiet_since = time.monotonic()
+        """When the page last sent anything, or was last asked to by a beat."""
         self._known: tuple[object, int] = (None, 0)
 
     def send(self, message: dict[str, Any]) -> None:
@@ -117,6 +118,7 @@ class Switchboard:
         elif (message := read_message(text)) is None or not self._within_rate(line.subject):
             line.close(POLICY_VIOLATION)
         elif line.open:
+            line.quiet_since = time.monotonic()
             with self.hall.lock:
                 self._act(line.live, line.subject, message)
 
@@ -137,8 +139,8 @@ class Switchboard:
             now = time.monotonic()
             for lines in self._lines.values():
                 for line in lines:
-                    if now - line.last_beat >= _BEAT_SECONDS:
-                        line.last_beat = now
+                    if now - line.quiet_since >= _BEAT_SECONDS:
+                        line.quiet_since = now
                         line.send({"type": "beat"})
 
     def _act(self, live: LiveSession, subject: Subject, message: dict[str, Any]) -> None:

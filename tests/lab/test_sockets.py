@@ -102,6 +102,14 @@ async def test_a_flood_is_cut_off(server, table):
 
 
 @at_table
+async def test_a_quiet_page_is_asked_for_a_beat_on_a_socket_without_compression(server, table):
+    socket = table.sockets[1]
+    assert "permessage-deflate" in socket.request_headers["Sec-WebSocket-Extensions"]
+    assert socket.extensions == []
+    assert await receive(socket, lambda message: message["type"] == "beat") == {"type": "beat"}
+
+
+@at_table
 async def test_one_tab_too_many_closes_the_oldest(server, table):
     table.sockets += [await open_socket(server, table.paths[0]) for _ in range(MOST_TABS)]
     assert await close_code(table.sockets[0]) == 4000
