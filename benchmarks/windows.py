@@ -3,8 +3,8 @@
 Run it as `./run python -m benchmarks.windows wine python.exe`, naming a Windows Python that has
 jrg installed. Two subjects play a session in Chromium. Then many simulated subjects play one, and
 none makes a move until all of their sockets are open. To try a hostile registry, first run
-`wine reg add HKCR\\.js /v "Content Type" /d text/plain /f`, and set `TMPDIR` to a folder on
-Wine's drive C. From drive Z, Python finds Linux's /etc/mime.types, which overrides the registry.
+`wine reg add HKCR\\.js /v "Content Type" /d text/plain /f`. Under Wine, Linux's /etc/mime.types
+overrides the registry, so also empty `mimetypes.knownfiles` in that Python's `sitecustomize.py`.
 """
 
 import asyncio
@@ -80,15 +80,15 @@ def main(
     python: Annotated[list[str], typer.Argument(help="The command that starts Windows' Python.")],
     subjects: Annotated[int, typer.Option(min=2)] = 600,
 ) -> None:
+    in_registry = subprocess.check_output([*python, "-c", _SCRIPT_TYPE], text=True).strip()
     serve = [*python, "-m", "jrg", "serve", "--study", ".", "--port", "{port}"]
     with (
         TemporaryDirectory(prefix="jrg-windows-") as folder,
         PrivateServer(Path(folder), command=serve) as server,
     ):
-        unmended = subprocess.check_output([*python, "-c", _SCRIPT_TYPE], cwd=folder, text=True)
         script = client().get(f"{server.url}/static/lab/live.js")
         result = {
-            "script_type_in_registry": unmended.strip(),
+            "script_type_in_registry": in_registry,
             "script_type_served": script.headers["content-type"],
             "moves_in_chromium": play_in_chromium(server),
             "simulated_subjects": asyncio.run(play_at_once(server, subjects + subjects % 2)),
