@@ -128,13 +128,17 @@ def test_a_lost_connection(own_server, browser):
     people = study.pair()
     play_until(people, race_move, done=lambda: people[0].turn == "yours")
     before = people[0].page.inner_text("#board")
+    sockets = []
+    people[0].page.on("websocket", lambda socket: sockets.append(socket))
     own_server.kill()
     for person in people:
         expect(person.page.locator("#trouble")).to_contain_text("reconnects by itself")
+    people[0].page.wait_for_event("requestfailed")
     people[0].page.click("#roll", force=True)
     people[0].check("connection-lost")
     own_server.start()
     expect(people[0].page.locator("#trouble")).to_be_hidden()
+    assert len(sockets) == 1, "Each socket that fails makes Firefox wait longer for the next."
     assert people[0].page.inner_text("#board") == before
     play_until(people, race_move)
     for person in people:

@@ -19,8 +19,17 @@ export function connect(path, { onMessage, onLost, silence = null }) {
     socket.onmessage = socket.onclose = null;
     socket.close();
     onLost(retry);
+    if (retry) reopen();
+  }
+
+  // Firefox waits longer after each socket that fails, up to a minute, which could cost a turn.
+  // So no socket is tried until the server answers.
+  async function reopen() {
     // The spread keeps a whole session from returning in the same instant.
-    if (retry) setTimeout(open, 500 + 1000 * Math.random());
+    await new Promise((resume) => setTimeout(resume, 500 + 1000 * Math.random()));
+    const options = { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout?.(10000) };
+    const reply = await fetch(import.meta.url, options).catch(() => null);
+    (reply?.ok ? open : reopen)();
   }
 
   function open() {
