@@ -14,15 +14,15 @@ export function mountHex(root, page, first) {
   let [game, tilt] = [first, bestTilt()];
   let board = mountTilted(root, page, game, tilt);
 
-  function onResize() {
-    if (!root.isConnected) return removeEventListener("resize", onResize);
+  function onTurn() {
+    if (!root.isConnected) return UPRIGHT_PHONE.removeEventListener("change", onTurn);
     if (tilt === bestTilt()) return;
     tilt = bestTilt();
     board = mountTilted(root, page, game, tilt);
     board.draw(game);
   }
 
-  addEventListener("resize", onResize);
+  UPRIGHT_PHONE.addEventListener("change", onTurn);
   return { ...board, focus: () => board.focus(), draw: (next) => board.draw((game = next)) };
 }
 
