@@ -1,6 +1,6 @@
 """Measures the model's error rates on simulated studies, and exits with 1 if one misses.
 
-    python -m benchmarks.calibration [--studies 135] [--jobs 2] [--resume FOLDER]
+    python -m benchmarks.calibration [--studies 135] [--jobs 2] [--resume FOLDER] [--case NAME]
 
 Every treatment has 48 subjects who play 10 games to 100. The tables are Markdown, for
 docs/measured.md. Tune on other seeds than SEED, which is kept for those tables.
@@ -8,7 +8,7 @@ docs/measured.md. Tune on other seeds than SEED, which is kept for those tables.
 
 import argparse
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
 from typing import Any, Final
@@ -28,9 +28,11 @@ THINNING: Final = 3
 _KEYS: Final = ["case", "groups", "test"]
 
 
-def calibrate(studies: int, seed: int, jobs: int = 1, folder: Path | None = None) -> pd.DataFrame:
+def calibrate(
+    cases: Sequence[Case], studies: int, seed: int, jobs: int = 1, folder: Path | None = None
+) -> pd.DataFrame:
     """A row for each estimate of each study. Studies already in `folder` are not run again."""
-    work = (delayed(_stored)(seed, number, folder) for number in range(studies))
+    work = (delayed(_stored)(cases, seed, number, folder) for number in range(studies))
     return pd.concat(Parallel(jobs)(work), ignore_index=True)
 
 
@@ -99,7 +101,7 @@ def misses(trials: pd.DataFrame) -> Iterator[str]:
     if ((busts.query("truth > 0")["estimate"] - PLANTED_AFTER_BUST).abs() > MOST_ERROR).any():
         yield "after_bust: size"
     rules = trials[trials["kind"] == "rule"]
-    if (rules["test"] == rules["found"]).mean() < LEAST_TRUE_RULES:
+    if len(rules) and (rules["test"] == rules["found"]).mean() < LEAST_TRUE_RULES:
         yield "too few subjects get their true rule"
 
 
@@ -113,6 +115,8 @@ def markdown(trials: pd.DataFrame) -> Iterator[str]:
                 f"| {row.estimate:z.2f} | {row.margin:.2f} | {row.found:.0%} | {row.covered:.0%} |"
             )
     rules = trials[trials["kind"] == "rule"]
+    if rules.empty:
+        return
     table = pd.crosstab(rules["test"], rules["found"], normalize="index")
     yield f"\n| True rule | Subjects | {' | '.join(table.columns)} |"
     yield "|---|--:|" + "--:|" * len(table.columns)
@@ -121,13 +125,13 @@ def markdown(trials: pd.DataFrame) -> Iterator[str]:
         yield f"| {rule} | {(rules['test'] == rule).sum():,} | {cells} |"
 
 
-def _stored(seed: int, number: int, folder: Path | None) -> pd.DataFrame:
+def _stored(cases: Sequence[Case], seed: int, number: int, folder: Path | None) -> pd.DataFrame:
     path = folder and folder / f"{seed}-{number}.csv"
     if path and path.exists():
         return pd.read_csv(path)
     trials = pd.DataFrame(
         {"case": case.name, "groups": case.groups, "has_targets": case.has_targets, **row}
-        for case in CASES
+        for case in cases
         if case.groups < 24 or number % THINNING == 0
         for row in trial(case, Random(f"{seed}/{number}/{case.name}/{case.groups}"))
     )
@@ -144,8 +148,11 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=SEED)
     parser.add_argument("--jobs", type=int, default=-1, help="processes; -1 uses every core")
     parser.add_argument("--resume", type=Path, help="keeps results; empty it when the code changes")
+    names = sorted({case.name for case in CASES})
+    parser.add_argument("--case", action="append", choices=names, help="only this; repeatable")
     args = parser.parse_args()
-    trials = calibrate(args.studies, args.seed, args.jobs, args.resume)
+    cases = [case for case in CASES if not args.case or case.name in args.case]
+    trials = calibrate(cases, args.studies, args.seed, args.jobs, args.resume)
     print(*markdown(trials), sep="\n")
     if missed := list(misses(trials)):
         sys.exit("Missed:\n" + "\n".join(missed))
