@@ -79,6 +79,8 @@ def main() -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     warnings.showwarning = _print_warning
+    # A newer Python's remarks on a library's code would read as a fault in the user's study.
+    warnings.filterwarnings("ignore", category=SyntaxWarning)
     try:
         asked = next((word for word in sys.argv[1:] if not word.startswith("-")), "")
         build(asked)(prog_name="jrg")

@@ -15,14 +15,22 @@ import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeVar, get_args, get_type_hints
+from typing import Any, TypeVar, get_type_hints
 
 import numpy as np
 from llvmlite import ir
 from numba import cfunc, from_dtype, njit, types
 from numba.extending import intrinsic, register_jitable
+from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_ARRAYS: dict[Any, Any] = {
+    NDArray[np.float64]: np.dtype(np.float64),
+    NDArray[np.float32]: np.dtype(np.float32),
+    NDArray[np.int64]: np.dtype(np.int64),
+}
+"""What each kind of array holds. The inside of a hint differs between versions of numpy."""
 
 step: Any = register_jitable(forceinline=True, error_model="numpy")
 """Compiles a part of a kernel or of a routine."""
@@ -81,18 +89,13 @@ def _no_collection() -> Iterator[None]:
             gc.enable()
 
 
-def _dtype(hint: Any) -> Any:
-    """What an array of this type holds, or None if it is no array."""
-    return np.dtype(get_args(get_args(hint)[-1])[0]) if get_args(hint) else None
-
-
 @cache
 def _dtypes(kind: type) -> list[Any]:
-    return list(map(_dtype, get_type_hints(kind).values()))
+    return list(map(_ARRAYS.get, get_type_hints(kind).values()))
 
 
 def _numba_type(hint: Any) -> Any:
-    if (dtype := _dtype(hint)) is not None:
+    if (dtype := _ARRAYS.get(hint)) is not None:
         return types.CPointer(from_dtype(dtype))
     return types.float64 if hint is float else types.int64
 
