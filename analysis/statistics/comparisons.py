@@ -77,7 +77,7 @@ def rank_test(values: Any, clusters: Any, is_first: Any, denominators: Any = Non
         gaps = np.round(one - other, 10)
         p_value = stats.wilcoxon(gaps).pvalue if gaps.any() else 1.0
     else:
-        p_value = stats.mannwhitneyu(one, other).pvalue
+        p_value = stats.mannwhitneyu(one, other).pvalue if np.ptp([*one, *other]) else 1.0
     return GroupTest(float(p_value), paired, groups)
 
 

@@ -40,7 +40,10 @@ def piles(subject):
 
 def history(subject):
     """Its rows as text, from the first turn."""
-    rows = subject.page.locator("#history tbody tr").all_inner_texts()
+    # In one step, since each message from the server draws the rows anew.
+    rows = subject.page.evaluate(
+        "[...document.querySelectorAll('#history tbody tr')].map(row => row.innerText)"
+    )
     return [" ".join(row.split()) for row in reversed(rows)]
 
 

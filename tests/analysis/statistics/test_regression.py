@@ -53,13 +53,13 @@ def test_a_regression_agrees_with_refitting_without_each_cluster():
         ("kind:round", "kind:C(round)"),
     ],
 )
-@pytest.mark.filterwarnings("ignore:The design matrix is rank-deficient")
 def test_fixed_effects_equal_a_dummy_for_each(effects, dummies):
     fit = regress(DATA, f"y ~ x | {effects}")
     assert list(fit["term"]) == ["x"]
-    assert fit["estimate"][0] == pytest.approx(
-        smf.ols(f"y ~ x + {dummies}", DATA).fit().params["x"]
-    )
+    # Some dummies repeat others, and statsmodels' tolerance for that is below rounding error.
+    model = smf.ols(f"y ~ x + {dummies}", DATA)
+    expected = np.linalg.lstsq(model.exog, model.endog)[0][model.exog_names.index("x")]
+    assert fit["estimate"][0] == pytest.approx(expected)
     if "game" not in effects:
         assert row(fit, "x") == pytest.approx(row(regress(DATA, f"y ~ x + {dummies}"), "x"))
 
