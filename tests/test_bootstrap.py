@@ -76,15 +76,16 @@ def test_otree_zip_is_replaced_by_the_one_that_keeps_secrets(clone):
     assert run(clone, "otree", "zip")[0].stdout == "ours\n"
 
 
-@pytest.mark.parametrize("python", ["3.11.0", "3.14.0"])
 @pytest.mark.parametrize(
     ("system", "machine"),
     [("linux", "x86_64"), ("darwin", "x86_64"), ("darwin", "arm64"), ("win32", "ARM64")],
 )
-def test_each_platform_has_one_pin_for_each_library(python, system, machine):
+def test_each_platform_has_one_pin_for_each_library(system, machine):
     lines = (bootstrap.ROOT / "requirements.txt").read_text("utf-8").splitlines()
-    here = {"python_full_version": python, "sys_platform": system, "platform_machine": machine}
+    here = {"sys_platform": system, "platform_machine": machine}
     pins = [Requirement(line) for line in lines if not line.startswith("#")]
     names = [pin.name for pin in pins if not pin.marker or pin.marker.evaluate(here)]
     assert len(names) == len(set(names))
+    # CI has one Python, so a library pinned for another would go untested.
+    assert not [pin for pin in pins if "python" in str(pin.marker)]
     assert {pin.name for pin in pins} - set(names) <= {"colorama", "psycopg2-binary"}
