@@ -23,13 +23,8 @@ def resize(subject, size):
         subject.page.evaluate("new Promise(requestAnimationFrame)")
 
 
-def box(subject, selector):
-    found = subject.page.locator(selector).bounding_box()
-    return found["x"], found["y"], found["x"] + found["width"], found["y"] + found["height"]
-
-
 def centre(subject, cell):
-    left, top, right, bottom = box(subject, f'[data-cell="{cell}"] .face')
+    left, top, right, bottom = subject.box(f'[data-cell="{cell}"] .face')
     return (left + right) / 2, (top + bottom) / 2
 
 
@@ -45,7 +40,7 @@ def touch(subject, *points):
 def assert_on_one_screen(subject, *selectors):
     """Each is whole on the screen, and clear of the others."""
     screen = subject.page.viewport_size
-    boxes = {name: box(subject, name) for name in ("#status", ".frame > svg", "#news", *selectors)}
+    boxes = {name: subject.box(name) for name in ("#status", ".frame > svg", "#news", *selectors)}
     while boxes:
         name, (left, top, right, bottom) = boxes.popitem()
         assert 0 <= left < right <= screen["width"], name
@@ -89,7 +84,7 @@ def test_no_stone_is_placed_by_a_double_tap_or_a_near_miss(server, browser):
     resize(crosses, SMALL)
     bid(noughts, "0")
     crosses.page.fill("#bid", "1")
-    left, top, right, bottom = box(crosses, "#send-bid")
+    left, top, right, bottom = crosses.box("#send-bid")
     x, y = (left + right) / 2, (top + bottom) / 2
     cell_x, cell_y = centre(crosses, "f6")
     devtools, now = crosses.context.new_cdp_session(crosses.page), time.time()
@@ -122,8 +117,8 @@ def test_chess_pieces_are_dragged_and_the_history_says_what_they_did(server, bro
     resize(white, SMALL)
     resize(black, SMALL)
     assert_on_one_screen(black, ".you .pile", ".rival .pile", "#bid", ".star-choice", "#send-bid")
-    assert box(black, ".star-choice")[2] <= box(black, "#send-bid")[0]
-    assert box(white, ".rival .star-chip")[2] <= box(white, ".player.rival")[2] <= SMALL[0]
+    assert black.box(".star-choice")[2] <= black.box("#send-bid")[0]
+    assert white.box(".rival .star-chip")[2] <= white.box(".player.rival")[2] <= SMALL[0]
 
     win_auction(white, black)
     # A piece that is dropped where it cannot go stays where it was.
@@ -149,7 +144,7 @@ def test_chess_pieces_are_dragged_and_the_history_says_what_they_did(server, bro
 
     # Text from right to left turns the page round, but not the board.
     white.page.evaluate("document.dir = 'rtl'")
-    assert box(white, ".player.rival")[0] < box(white, ".player.you")[0]
+    assert white.box(".player.rival")[0] < white.box(".player.you")[0]
     assert centre(white, "a1")[0] < centre(white, "h1")[0]
     assert_on_one_screen(white, ".players", "#bid", "#send-bid")
     white.check("chess-right-to-left")

@@ -162,8 +162,9 @@ def test_a_small_phone_shows_three_lanes_and_tab_leads_to_roll(server, browser):
         move_by_keyboard(page)
     for direction in ("ltr", "rtl"):
         page.evaluate("direction => document.dir = direction", direction)
-        lane, foot = (page.locator(part).last.bounding_box() for part in (".lane", ".race-foot"))
+        *_, lanes_end = subject.box(".lane:last-child")
+        _, foot_starts, _, foot_ends = subject.box(".race-foot")
         assert page.evaluate("scrollY") == 0
-        assert lane["y"] + lane["height"] <= foot["y"]
-        assert foot["y"] + foot["height"] <= 560
+        assert lanes_end <= foot_starts
+        assert foot_ends <= 560
         subject.photograph(f"race-three-{direction}")

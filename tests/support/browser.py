@@ -81,6 +81,20 @@ class Subject:
         total = Decimal(re.sub(r"[^\d.]", "", totals[0])) if totals else None
         return self.page.get_attribute("#outcome", "data-outcome"), total
 
+    def box(self, selector):
+        """The left, top, right and bottom of the one element that `selector` names.
+
+        It is found and measured in one step, since any message from the server may redraw it.
+        """
+        ((left, top, right, bottom),) = self.page.evaluate(
+            """selector => [...document.querySelectorAll(selector)]
+                .map(element => element.getBoundingClientRect())
+                .map(box => [box.left, box.top, box.right, box.bottom])""",
+            selector,
+        )
+        assert left < right and top < bottom, f"{selector} is not shown"
+        return left, top, right, bottom
+
     def photograph(self, name):
         if folder := os.environ.get("JRG_SCREENSHOTS"):
             self.page.screenshot(path=Path(folder) / f"{name}.png", full_page=True)
