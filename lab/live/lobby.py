@@ -134,10 +134,14 @@ def _form_group(live: LiveSession, treatment: Treatment, members: list[Subject])
     chance = live.chance(f"group/{len(live.state.groups) + 1}")
     earlier = [group.parts for group in live.state.groups]
     parts = matching.sequence_for(live.design, treatment, earlier, chance)
+    seating = chance
+    if live.design.common_dice:
+        # The dice go with the seat, so groups that share dice must also be seated alike.
+        seating = live.chance(f"seating/{sum(other[0] is treatment for other in earlier)}")
     rounds = [
         [[None if seat is None else members[seat].code for seat in table] for table in tables]
         for part in parts
-        for tables in matching.schedule(part, len(members), chance)
+        for tables in matching.schedule(part, len(members), seating)
     ]
     for subject in members:
         _record_wait(live, subject)

@@ -56,9 +56,10 @@ def play_arm(
     rng: Generator,
     dice_seed: SeedSequence | None = None,
 ) -> Arm:
-    """Arms with the same `dice_seed` get the same dice, table by table."""
+    """Arms with the same `dice_seed` get the same seating and dice, table by table."""
     race = race_of(treatment)
-    tables, game_number = _seat(treatment, group, Random(int(rng.integers(2**63))))
+    seating = rng.integers(2**63) if dice_seed is None else dice_seed.generate_state(1)[0]
+    tables, game_number = _seat(treatment, group, Random(int(seating)))
     played = play(
         race,
         tables,

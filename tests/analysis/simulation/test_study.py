@@ -127,6 +127,13 @@ def test_common_dice_give_matched_tables_the_same_rolls(common):
     assert (first == second).all() == common
 
 
+@pytest.mark.parametrize("common", [False, True])
+def test_common_dice_give_matched_subjects_the_same_seats_against_computers(common):
+    against = design(treatments={"a": {}, "b": {}}, opponent="computer", common_dice=common)
+    first, second = (arm.tables for arm in run_study(against, Population(), 24, 0).arms)
+    assert (first == second).all() == common
+
+
 def test_a_seed_fixes_the_study():
     first, again, other = (simulate(design(), seed=seed) for seed in (5, 5, 6))
     pd.testing.assert_frame_equal(first, again)

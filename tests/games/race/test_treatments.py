@@ -154,6 +154,32 @@ def test_matched_tables_get_the_same_dice_by_every_method(sit):
     assert agreement(common_dice=False) < 0.3
 
 
+@pytest.mark.parametrize(
+    "arms",
+    [
+        {"treatments": {"a": {}, "b": {}}},
+        {"parts": [{"label": "a"}, {"label": "b"}], "order": "counterbalanced"},
+    ],
+)
+def test_matched_subjects_get_the_same_seats_and_so_the_same_dice_against_computers(sit, arms):
+    def first_rolls(seed):
+        sitting = sit(seed, common_dice=True, games=2, opponent="computer", players=3, **arms)
+        sitting.play()
+        rolls = defaultdict(dict)
+        for row in rows(sitting):
+            if row["actor"] != "computer":
+                game = row["game"].partition("-")[2]
+                rolls[row["participant"]].setdefault(game, (row["seat"], row["faces"]))
+        return list(rolls.values())
+
+    pairs = [first_rolls(str(seed)) for seed in range(6)]
+    for one, other in pairs:
+        # A computer may win before the subject's first turn.
+        shared = one.keys() & other.keys()
+        assert {one[game] == other[game] for game in shared} == {True}
+    assert len({one["game1-table1"][0] for one, _ in pairs}) > 1
+
+
 @pytest.mark.parametrize("timing", ["before", "after"])
 def test_advice_goes_to_the_mover_alone_and_at_its_time(sit, timing):
     sitting = sit(advice="chances", advice_timing=timing)
