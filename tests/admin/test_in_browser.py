@@ -7,7 +7,14 @@ from playwright.sync_api import expect
 
 from lab.simulated.server import client
 from lab.study.payments import read_ledger
-from tests.support.browser import DESKTOP, PHONE, Subject, log_in, play_until
+from tests.support.browser import (
+    DESKTOP,
+    PHONE,
+    Subject,
+    assert_off_until_its_script_runs,
+    log_in,
+    play_until,
+)
 from tests.support.race import race_move
 
 
@@ -94,6 +101,7 @@ def test_trying_a_design_running_it_reading_its_report_and_paying(own_server, br
     desk.get_by_role("link", name="Payments").click()
     expect(desk.locator("#due")).to_have_text("Due: $12.00 to 2 people")
     look(admin, "payments")
+    assert_off_until_its_script_runs(desk, desk.get_by_text("Enter batch 1"))
     asked = answer(desk, accept=False)
     desk.get_by_text("Enter batch 1").click()
     assert "$12.00 to 2 people" in asked[0] and read_ledger(server.study) == []

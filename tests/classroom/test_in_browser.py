@@ -13,7 +13,13 @@ from playwright.sync_api import expect
 from lab.simulated.server import PrivateServer
 from tests.admin.desk import Desk
 from tests.classroom.students import play_all, simulated_students
-from tests.support.browser import DESKTOP, PHONE, Subject, play_until
+from tests.support.browser import (
+    DESKTOP,
+    PHONE,
+    Subject,
+    assert_off_until_its_script_runs,
+    play_until,
+)
 from tests.support.race import race_move
 
 PROJECTOR = {"width": 1280, "height": 720}
@@ -55,6 +61,7 @@ def test_a_class_reaches_the_projectors_results(simulated_server, browser):
     screen.on("pageerror", lambda error: teacher.errors.append(error))
     expect(screen.locator("#only-here")).to_contain_text("jrg serve --lan")
     link = screen.inner_text("#link")
+    assert_off_until_its_script_runs(screen, screen.locator("#show"))
     screen.click("#show")
     expect(screen.locator("#message")).to_have_text("No game has been finished yet.")
 

@@ -107,6 +107,15 @@ class Subject:
         assert self.page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
 
 
+def assert_off_until_its_script_runs(page, button):
+    """On a slow network a button shows before its script comes, and a click must not be lost."""
+    page.route("**/*.js", lambda route: route.abort())
+    page.reload()
+    assert button.is_disabled()
+    page.unroute("**/*.js")
+    page.reload()
+
+
 def log_in(browser, server, address=None):
     admin = Subject(browser, f"{address or server.url}/rooms")
     admin.page.fill("[name=username]", "admin")

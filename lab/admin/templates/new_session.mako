@@ -97,6 +97,6 @@
       <ul id="notes"></ul>
     </div>
     <p class="error" id="refusal" role="alert" hidden></p>
-    <button id="create" class="btn btn-primary" type="button">Create the session</button>
+    <button id="create" class="btn btn-primary" type="button" disabled>Create the session</button>
   </div>
 </form>

@@ -30,7 +30,7 @@ ${self.notices(statement["notes"])}
   <input type="hidden" name="unfinished" value="${'1' if unfinished else ''}">
   <input type="hidden" name="batch" value="${number}">
   <p class="actions"><b id="due">Due: ${owed}</b>
-    <button class="btn btn-primary">Enter batch ${number} and get its files</button></p>
+    <button class="btn btn-primary" disabled>Enter batch ${number} and get its files</button></p>
 </form>
 <%include file="payment_table.mako" args="rows=statement['payments']"/>
 % else:

@@ -42,7 +42,7 @@
     <p id="message" role="status"></p>
     <form id="ask">
       <input type="hidden" name="${csrf[0]}" value="${csrf[1]}">
-      <button id="show" class="btn btn-primary">${words["show"]}</button>
+      <button id="show" class="btn btn-primary" disabled>${words["show"]}</button>
     </form>
     <nav id="pages" hidden>
       <button id="back" class="btn btn-outline-dark">${words["back"]}</button>

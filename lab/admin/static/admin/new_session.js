@@ -69,6 +69,7 @@ form.addEventListener("input", () => {
 });
 form.addEventListener("submit", (event) => event.preventDefault());
 button.addEventListener("click", create);
+button.disabled = false;
 // Also when the Back button brings the page out of the browser's memory.
 addEventListener("pageshow", () => {
   setCreating(false);

@@ -77,6 +77,7 @@ function turnTo(wanted) {
 }
 
 byId("ask").onsubmit = askForResults;
+byId("show").disabled = false;
 byId("back").onclick = () => turnTo(page - 1);
 byId("next").onclick = () => turnTo(page + 1);
 addEventListener("keydown", (event) => {
