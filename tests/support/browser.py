@@ -102,8 +102,12 @@ class Subject:
     def check(self, name):
         """Fails on a serious axe fault or sideways scrolling. JRG_SCREENSHOTS keeps a picture."""
         self.photograph(name)
+        # Halfway through a fade, a button has colours that nobody chose.
+        settled = self.page.add_style_tag(content="* { transition: none !important }")
         faults = Axe().run(self.page).response["violations"]
-        assert [fault for fault in faults if fault["impact"] in ("serious", "critical")] == []
+        settled.evaluate("style => style.remove()")
+        serious = [fault for fault in faults if fault["impact"] in ("serious", "critical")]
+        assert not serious, serious
         assert self.page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
 
 
