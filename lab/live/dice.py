@@ -1,7 +1,11 @@
 """The dice that the server throws. They follow from the session's secret seed alone."""
 
+from collections.abc import Iterable
+
+from design import Treatment
 from lab.live.session import LiveSession
 from lab.record.game import Game, roll_dice
+from lab.record.subject import MatchingGroup
 from solver.rules import faces_of
 
 _FINE_DIE = range(2**32)
@@ -19,9 +23,14 @@ def throw(live: LiveSession, game: Game, move: str) -> tuple[int, ...]:
     return tuple(die[draw * len(die) // len(_FINE_DIE)] for draw in draws)
 
 
+def count_groups(groups: Iterable[MatchingGroup], first: Treatment) -> int:
+    """How many begin with this treatment. The nth group of each shares its seating and dice."""
+    return sum(group.parts[0] is first for group in groups)
+
+
 def _matched_name(live: LiveSession, game: Game) -> str:
     """The same for a table, and for that table in the nth group of every other treatment."""
     group = live.state.subjects[next(filter(None, game.seats))].group
     assert group is not None
-    earlier = sum(other.parts[0] is group.parts[0] for other in live.state.groups[: group.number])
+    earlier = count_groups(live.state.groups[: group.number], group.parts[0])
     return f"common{earlier}-{game.id.partition('-')[2]}"

@@ -5,7 +5,7 @@ Before each later part, they wait there for the rest of their matching group.
 
 from design import Treatment, matching, pay
 from design.outcome import Outcome
-from lab.live import match
+from lab.live import dice, match
 from lab.live.session import LiveSession
 from lab.record.subject import Stage, Subject
 
@@ -137,7 +137,7 @@ def _form_group(live: LiveSession, treatment: Treatment, members: list[Subject])
     seating = chance
     if live.design.common_dice:
         # The dice go with the seat, so groups that share dice must also be seated alike.
-        seating = live.chance(f"seating/{sum(other[0] is treatment for other in earlier)}")
+        seating = live.chance(f"seating/{dice.count_groups(live.state.groups, treatment)}")
     rounds = [
         [[None if seat is None else members[seat].code for seat in table] for table in tables]
         for part in parts
