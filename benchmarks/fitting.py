@@ -12,7 +12,7 @@ from collections.abc import Callable
 from functools import partial
 
 from analysis.race.inference import estimate
-from analysis.race.simulation import Population, simulate
+from analysis.simulation import Population, simulate
 from design import load_design
 
 MODELS = ("threshold", "logit", "fixed aim", "fixed count", "partial tracking")

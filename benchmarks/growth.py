@@ -11,7 +11,7 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from analysis.race.simulation import Population, simulate
+from analysis.simulation import Population, simulate
 from design.configs import load_design
 
 SIZES = (200, 1000, 2000)

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
+from analysis.behaviour.rules import load_rules
 from analysis.findings import Findings
 from analysis.games import GameAnalysis, Options
 from analysis.race.audit import prepare
-from analysis.race.behaviour.catalogue import load_rules
 from analysis.race.codebook import DECISIONS
 from analysis.race.results import measure
 from analysis.race.scoring import SCORED

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import isotonic_regression
 
-from analysis.race.behaviour.positions import Ints, best_everywhere
+from analysis.behaviour.turns import Ints, best_everywhere
 from analysis.race.inference import Inference, TreatmentInference
 from analysis.race.log import by_race, scores_of
 from solver import Race

@@ -6,9 +6,9 @@ from typing import Any, Final
 import numpy as np
 import pandas as pd
 
+from analysis.behaviour.turns import Positions
 from analysis.logs.moves import REASONS, codes
 from analysis.logs.rows import FILE, LINE
-from analysis.race.behaviour.positions import Positions
 from analysis.race.codebook import DECISIONS
 from analysis.race.log import by_race, is_choice, scores_of
 from design.codebook import Codebook, Column

@@ -9,8 +9,7 @@ from typing import Final
 
 import numpy as np
 
-from analysis.race.behaviour.catalogue import LOGIT, THRESHOLD
-from analysis.race.behaviour.rules import Logit
+from analysis.behaviour.rules import LOGIT, THRESHOLD, Logit
 from analysis.race.inference.model import MANY_LAPSES, Model, has_aim
 from analysis.race.inference.results import Alone, Basis, Comparison, ModelFit
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from analysis.race.behaviour.rules import Rule
+from analysis.behaviour.rules import Rule
 
 
 def describe_model(rules: Sequence[Rule] = ()) -> str:

@@ -11,8 +11,8 @@ from typing import Final
 import numpy as np
 from scipy.sparse import csr_array
 
-from analysis.race.behaviour.positions import Floats, Ints, neutral_aim
-from analysis.race.behaviour.rules import Logit, Rule, with_lapses
+from analysis.behaviour.rules import Logit, Rule, with_lapses
+from analysis.behaviour.turns import Floats, Ints, neutral_aim
 from analysis.race.inference import likelihood
 from analysis.race.inference.model import Model, has_aim
 from analysis.race.inference.sample import Play

@@ -9,9 +9,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis.race.behaviour.catalogue import BUILT_IN, RANDOM, check_rules
-from analysis.race.behaviour.positions import Ints
-from analysis.race.behaviour.rules import Rule
+from analysis.behaviour.rules import BUILT_IN, RANDOM, Rule, check_rules
+from analysis.behaviour.turns import Ints
 from analysis.race.inference import comparison, evidence, notes
 from analysis.race.inference.effects import EFFECTS, effects
 from analysis.race.inference.finding import Finding, find

@@ -6,9 +6,8 @@ from typing import Final
 import numpy as np
 import pandas as pd
 
-from analysis.race.behaviour.positions import Floats
-from analysis.race.behaviour.rules import Logit, with_lapses
-from analysis.race.behaviour.turns import Choices
+from analysis.behaviour.rules import Logit, with_lapses
+from analysis.behaviour.turns import Choices, Floats
 from analysis.race.inference.likelihood import option_chances
 from analysis.race.inference.model import Model, has_aim
 from analysis.race.inference.results import Alone

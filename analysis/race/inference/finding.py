@@ -6,9 +6,8 @@ from math import inf, isnan
 
 import numpy as np
 
-from analysis.race.behaviour.catalogue import BUILT_IN, THRESHOLD
-from analysis.race.behaviour.positions import Ints
-from analysis.race.behaviour.rules import Rule
+from analysis.behaviour.rules import BUILT_IN, THRESHOLD, Rule
+from analysis.behaviour.turns import Ints
 from analysis.race.inference import notes
 from analysis.race.inference.intervals import ALLOWANCE, Mean, Refits
 from analysis.race.inference.likelihood import OPEN, bounds

@@ -11,15 +11,14 @@ from typing import Final
 import numpy as np
 from scipy.special import log_ndtr
 
-from analysis.race.behaviour.positions import Floats, Ints
-from analysis.race.behaviour.rules import (
+from analysis.behaviour.rules import (
     Guessing,
     Logit,
     RandomChoice,
     Rule,
     with_lapses,
 )
-from analysis.race.behaviour.turns import Choices
+from analysis.behaviour.turns import Choices, Floats, Ints
 from analysis.race.inference.likelihood import OPEN, bounds, chances, moves
 from analysis.race.inference.sample import TreatmentPlay, sort_key
 

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import stdtr
 
-from analysis.race.behaviour.positions import Floats, Ints
+from analysis.behaviour.turns import Floats, Ints
 from analysis.race.inference.sample import TreatmentPlay
 from analysis.statistics.estimate import LEVEL, Estimate
 from analysis.statistics.jackknife import Jackknife, jackknife

@@ -4,11 +4,10 @@ from typing import Final
 
 import numpy as np
 
-from analysis.race.behaviour.positions import Floats, highest_aims
-from analysis.race.behaviour.rules import (
+from analysis.behaviour.rules import (
     Rule,
 )
-from analysis.race.behaviour.turns import Choices
+from analysis.behaviour.turns import Choices, Floats, highest_aims
 
 OPEN: Final = 1e5
 """The open end of an interval, in points."""

@@ -10,7 +10,7 @@ from typing import Final, NamedTuple
 
 import numpy as np
 
-from analysis.race.behaviour.positions import Floats, Ints, Mask
+from analysis.behaviour.turns import Floats, Ints, Mask
 
 LEAST_GAIN: Final = 5.0
 """The log likelihood that a rule must add: one for each of its parameters, as in Akaike's test."""

@@ -9,9 +9,8 @@ from typing import Final
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from analysis.race.behaviour.positions import Floats, Ints, Mask
-from analysis.race.behaviour.rules import Logit, RandomChoice, Rule, with_lapses
-from analysis.race.behaviour.turns import Turns
+from analysis.behaviour.rules import Logit, RandomChoice, Rule, with_lapses
+from analysis.behaviour.turns import Floats, Ints, Mask, Turns
 from analysis.race.inference import likelihood, mixture
 from analysis.race.inference.grid import ParameterGrid
 from analysis.race.inference.intervals import ALLOWANCE, Mean, Refits

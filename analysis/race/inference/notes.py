@@ -5,7 +5,7 @@ from typing import Final
 
 import numpy as np
 
-from analysis.race.behaviour.catalogue import FIXED_AIM, FIXED_COUNT
+from analysis.behaviour.rules import FIXED_AIM, FIXED_COUNT
 from analysis.race.inference.intervals import CALIBRATED_GROUPS, FEWEST_GROUPS
 from analysis.race.inference.model import MANY_LAPSES, Model, has_one_aim_a_turn
 

@@ -7,8 +7,8 @@ the turn total by L moves that to 20 / L, and so does believing the odds of a bu
 from collections.abc import Callable
 from typing import Final
 
-from analysis.race.behaviour.catalogue import FIXED_AIM
-from analysis.race.behaviour.positions import neutral_aim
+from analysis.behaviour.rules import FIXED_AIM
+from analysis.behaviour.turns import neutral_aim
 from analysis.race.inference.intervals import ALLOWANCE
 from analysis.race.inference.model import Model
 from analysis.race.inference.results import FixedAim

@@ -8,8 +8,7 @@ from typing import Final, Self
 import numpy as np
 import pandas as pd
 
-from analysis.race.behaviour.positions import TIE, Floats, Ints, Mask, Positions
-from analysis.race.behaviour.turns import Choices, Turns
+from analysis.behaviour.turns import TIE, Choices, Floats, Ints, Mask, Positions, Turns
 from solver import Race
 from solver.race.die import USUAL_DIE, as_die
 from solver.race.rules import HOLD

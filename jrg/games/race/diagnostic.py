@@ -15,9 +15,8 @@ from random import Random
 
 import numpy as np
 
-from analysis.race.behaviour.catalogue import BUILT_IN, RANDOM
-from analysis.race.behaviour.positions import Floats, Ints, Mask, Positions, neutral_aim
-from analysis.race.behaviour.turns import Turns
+from analysis.behaviour.rules import BUILT_IN, RANDOM
+from analysis.behaviour.turns import Floats, Ints, Mask, Positions, Turns, neutral_aim
 from solver import Race, solve
 from solver.errors import InputError
 

@@ -84,7 +84,7 @@ def _scenario(
     **traits: list[str] | None,
 ) -> Scenario:
     from analysis.behaviour import load_rules
-    from analysis.race.simulation.study import check_races
+    from analysis.simulation.study import check_races
     from design import load_design
 
     plan = load_design(design, study, changed_settings(settings))
@@ -178,7 +178,7 @@ def _shares(models: Sequence[str]) -> dict[str, float]:
 def _population(
     shares: Mapping[str, float], rules: Sequence["Rule"], values: Mapping[str, Any]
 ) -> "Population":
-    from analysis.race.simulation.subjects import MODELS, Population
+    from analysis.simulation.subjects import MODELS, Population
     from solver.race.strategies import NAMES
 
     own = {rule.name: rule for rule in reversed(rules)}

@@ -7,7 +7,7 @@ import pytest
 
 from analysis.behaviour import Rule, load_rules
 from analysis.race.inference import describe_model, estimate
-from analysis.race.simulation import Population
+from analysis.simulation import Population
 from solver import Race
 from solver.errors import InputError
 from tests.analysis.inference.simulated import simulated

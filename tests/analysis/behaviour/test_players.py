@@ -3,7 +3,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from analysis.race.simulation import Population
+from analysis.simulation import Population
 from solver import Race
 from solver.errors import InputError
 from solver.rules import CHANCE

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from analysis.race.behaviour.games import play
+from analysis.simulation.games import play
 
 
 def simulated(race, population, pairs=12, games=8, seed=0, **options):

@@ -6,7 +6,7 @@ import pytest
 
 from analysis.behaviour import Rule
 from analysis.race.inference import estimate
-from analysis.race.simulation import Population
+from analysis.simulation import Population
 from solver import Race
 from tests.analysis.inference.outsiders import COMMIT, FREE
 from tests.analysis.inference.simulated import simulated

@@ -1,12 +1,11 @@
 import numpy as np
 import pytest
 
-from analysis.race.behaviour.catalogue import BUILT_IN, LOGIT
-from analysis.race.behaviour.rules import Guessing, with_lapses
+from analysis.behaviour.rules import BUILT_IN, LOGIT, Guessing, with_lapses
 from analysis.race.inference import likelihood
 from analysis.race.inference.grid import ParameterGrid
 from analysis.race.inference.sample import samples
-from analysis.race.simulation import Population
+from analysis.simulation import Population
 from solver import Race
 from tests.analysis.inference.simulated import simulated
 

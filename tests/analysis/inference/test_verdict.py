@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from analysis.race.inference import estimate
-from analysis.race.simulation import Population, simulate
+from analysis.simulation import Population, simulate
 from design import Design
 from solver import Race
 from tests.analysis.inference.outsiders import (

@@ -4,7 +4,7 @@ from statsmodels.duration.survfunc import SurvfuncRight
 
 from analysis import measure_bias
 from analysis.race import describe
-from analysis.race.simulation import Population, simulate
+from analysis.simulation import Population, simulate
 from design.configs import load_design
 from solver import solve
 from solver.race.profiles import best_response, win_probabilities

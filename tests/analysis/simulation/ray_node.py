@@ -4,7 +4,7 @@ import os
 import sys
 from unittest.mock import patch
 
-from analysis.race.simulation.workers import RAY_SETTINGS
+from analysis.simulation.workers import RAY_SETTINGS
 
 
 def main():

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from analysis.race.simulation.study import run_study
+from analysis.simulation.study import run_study
 from benchmarks import explanations
 from design import load_design
 

@@ -5,8 +5,8 @@ import pytest
 
 from analysis import measure_bias
 from analysis.race.inference import estimate
-from analysis.race.simulation import Population, Power, power, simulate
-from analysis.race.simulation.trials import rates, run_trials, true_effects
+from analysis.simulation import Population, Power, power, simulate
+from analysis.simulation.trials import rates, run_trials, true_effects
 from design import Design, load_design
 from solver.errors import InputError
 
@@ -48,7 +48,7 @@ def test_contrasts_other_than_the_primary_one_are_adjusted():
 
 
 def test_a_rule_of_thumbs_true_bias_is_measured(monkeypatch):
-    monkeypatch.setattr("analysis.race.simulation.trials._GAMES_FOR_TRUTH", 3000)
+    monkeypatch.setattr("analysis.simulation.trials._GAMES_FOR_TRUTH", 3000)
     design = Design.from_config({"method": "commit", "treatments": {k: {} for k in "abc"}})
     fixed = Population("fixed aim", aim=20)
     people = {"a": fixed, "b": fixed, "c": Population.mix({fixed: 1, Population("hold at 8"): 1})}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from analysis.race.simulation import Population, power
+from analysis.simulation import Population, power
 from design import load_design
 from solver.errors import InputError
 

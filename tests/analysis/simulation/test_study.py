@@ -7,8 +7,8 @@ import pytest
 
 from analysis import measure_bias
 from analysis.race.inference import estimate
-from analysis.race.simulation import Population, simulate
-from analysis.race.simulation.study import run_study
+from analysis.simulation import Population, simulate
+from analysis.simulation.study import run_study
 from design import Design, load_design
 from solver import Race, solve
 from solver.errors import InputError

@@ -13,7 +13,7 @@ from jrg.games.race.population_options import Scenario, with_scenario
 from jrg.output import JsonOption, print_json, progress_bar, stderr, stdout
 
 if TYPE_CHECKING:
-    from analysis.race.simulation import Power
+    from analysis.simulation import Power
 
 DRAFT = "preregistration.md"
 
@@ -39,9 +39,9 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Find the subjects that a design needs, by analysing simulated studies."""
-    from analysis.race.simulation import power
-    from analysis.race.simulation.curve import write_curve
-    from analysis.race.simulation.preregistration import draft, refuse_edited
+    from analysis.simulation import power
+    from analysis.simulation.curve import write_curve
+    from analysis.simulation.preregistration import draft, refuse_edited
 
     plan, populations = scenario.design, scenario.populations
     if out:

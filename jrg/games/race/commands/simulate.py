@@ -20,7 +20,7 @@ def command(
 ) -> None:
     """Write the decision log of a study played by simulated subjects."""
     from analysis.logs.spreadsheet import write_frame
-    from analysis.race.simulation.study import run_study
+    from analysis.simulation.study import run_study
     from jrg.simulated_files import refuse_real_data
 
     plan = scenario.design

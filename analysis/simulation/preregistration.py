@@ -9,11 +9,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Final
 
-from analysis.race.behaviour.rules import Rule
+from analysis.behaviour.rules import Rule
 from analysis.race.inference import ALLOWANCE, FEWEST_GROUPS, describe_model
-from analysis.race.simulation.arms import in_free_roll, race_of
-from analysis.race.simulation.planning import Power
-from analysis.race.simulation.subjects import MODELS, Population
+from analysis.simulation.arms import in_free_roll, race_of
+from analysis.simulation.planning import Power
+from analysis.simulation.subjects import MODELS, Population
 from design import Design, Treatment
 from solver.errors import InputError
 from solver.race.die import die_text

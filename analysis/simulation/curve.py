@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from analysis.logs.spreadsheet import write_frame
-from analysis.race.simulation.planning import Power
 from analysis.report import plots
 from analysis.report.document import SIMULATED
+from analysis.simulation.planning import Power
 
 
 def write_curve(result: Power, folder: Path) -> tuple[Path, Path]:

@@ -6,10 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from analysis.race.behaviour.catalogue import EQUILIBRIUM
-from analysis.race.behaviour.positions import Floats, Ints, Positions
-from analysis.race.behaviour.rules import Rule, Strategy, with_lapses
-from analysis.race.behaviour.turns import Choices, Turns
+from analysis.behaviour.rules import EQUILIBRIUM, Rule, Strategy, with_lapses
+from analysis.behaviour.turns import Choices, Floats, Ints, Positions, Turns
 from solver import Race
 from solver.race.rules import HOLD, ROLL, RaceState
 from solver.rules import Player

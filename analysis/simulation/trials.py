@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from numpy.random import default_rng
 
-from analysis.race.behaviour.rules import Rule
+from analysis.behaviour.rules import Rule
 from analysis.race.inference import ALLOWANCE, Inference, estimate
-from analysis.race.simulation.arms import play_arm
-from analysis.race.simulation.study import Seed, run_study
-from analysis.race.simulation.subjects import MODELS, Population
+from analysis.simulation.arms import play_arm
+from analysis.simulation.study import Seed, run_study
+from analysis.simulation.subjects import MODELS, Population
 from analysis.statistics.comparisons import holm
 from analysis.statistics.estimate import LEVEL, Estimate
 from design import Design, Treatment

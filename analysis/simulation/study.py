@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 from numpy.random import SeedSequence, default_rng
 
-from analysis.race.simulation.arms import Arm, play_arm, race_of
-from analysis.race.simulation.log import decision_log
-from analysis.race.simulation.subjects import Population
+from analysis.simulation.arms import Arm, play_arm, race_of
+from analysis.simulation.log import decision_log
+from analysis.simulation.subjects import Population
 from design import Design, pay
 from design.outcome import Outcome
 from solver.errors import InputError, TooLargeError, unknown

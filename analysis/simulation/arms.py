@@ -6,8 +6,8 @@ from random import Random
 import numpy as np
 from numpy.random import Generator, SeedSequence
 
-from analysis.race.behaviour.games import COMPUTER, Played, play
-from analysis.race.behaviour.players import Subjects
+from analysis.simulation.games import COMPUTER, Played, play
+from analysis.simulation.players import Subjects
 from design import Treatment, matching
 from solver import Race
 from solver.errors import InputError

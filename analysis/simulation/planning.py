@@ -9,9 +9,8 @@ from typing import Final
 import pandas as pd
 from joblib import delayed, effective_n_jobs
 
-from analysis.race.behaviour.catalogue import check_rules
-from analysis.race.behaviour.rules import Rule
-from analysis.race.simulation.study import (
+from analysis.behaviour.rules import Rule, check_rules
+from analysis.simulation.study import (
     MOST_GAMES,
     Populations,
     by_treatment,
@@ -19,8 +18,8 @@ from analysis.race.simulation.study import (
     check_seed,
     check_study,
 )
-from analysis.race.simulation.trials import contrast_name, rates, run_trials, true_effects
-from analysis.race.simulation.workers import workers
+from analysis.simulation.trials import contrast_name, rates, run_trials, true_effects
+from analysis.simulation.workers import workers
 from design import Design
 from solver.errors import InputError
 

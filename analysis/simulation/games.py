@@ -11,9 +11,8 @@ from typing import Final, NamedTuple
 import numpy as np
 from numpy.random import Generator, SeedSequence, default_rng
 
-from analysis.race.behaviour.players import Subjects
-from analysis.race.behaviour.positions import Floats, Ints, Mask, Positions
-from analysis.race.behaviour.turns import Choices, Turns
+from analysis.behaviour.turns import Choices, Floats, Ints, Mask, Positions, Turns
+from analysis.simulation.players import Subjects
 from solver import Race
 from solver.errors import TooLargeError
 

@@ -6,9 +6,9 @@ from typing import Any, Final
 import numpy as np
 import pandas as pd
 
-from analysis.race.behaviour.games import COMPUTER
 from analysis.race.codebook import COMMIT, PLAN
-from analysis.race.simulation.arms import Arm, race_of
+from analysis.simulation.arms import Arm, race_of
+from analysis.simulation.games import COMPUTER
 from solver.race.arrays import Ints
 from solver.race.die import die_text
 from solver.race.rules import HOLD, METHODS, ROLL

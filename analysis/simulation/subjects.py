@@ -10,11 +10,10 @@ from typing import Final, Self
 import numpy as np
 from numpy.random import Generator, default_rng
 
-from analysis.race.behaviour import catalogue
-from analysis.race.behaviour.catalogue import FIXED_AIM, FIXED_COUNT, PARTIAL, tracking_aim
-from analysis.race.behaviour.players import Kind, Subjects, player, strategy
-from analysis.race.behaviour.positions import Ints
-from analysis.race.behaviour.rules import Rule
+from analysis.behaviour import rules
+from analysis.behaviour.rules import FIXED_AIM, FIXED_COUNT, PARTIAL, Rule, tracking_aim
+from analysis.behaviour.turns import Ints
+from analysis.simulation.players import Kind, Subjects, player, strategy
 from solver import Race
 from solver.errors import InputError, unknown
 from solver.race.rules import RaceState
@@ -22,9 +21,9 @@ from solver.race.strategies import NAMES, check_strategy
 from solver.rules import Player
 
 _SHIFTED: Final = {
-    "threshold": catalogue.THRESHOLD,
-    "logit": catalogue.LOGIT,
-    "redrawn": catalogue.REDRAWN,
+    "threshold": rules.THRESHOLD,
+    "logit": rules.LOGIT,
+    "redrawn": rules.REDRAWN,
 }
 MODELS: Final = (*_SHIFTED, FIXED_AIM, FIXED_COUNT, PARTIAL)
 
