@@ -3,7 +3,9 @@
 import ast
 import atexit
 import gc
+import re
 import sys
+import sysconfig
 import warnings
 from importlib import import_module
 from importlib.metadata import version
@@ -80,7 +82,8 @@ def main() -> None:
     atexit.register(gc.freeze)
     warnings.showwarning = _print_warning
     # A newer Python's remarks on a library's code would read as a fault in the user's study.
-    warnings.filterwarnings("ignore", category=SyntaxWarning)
+    libraries = re.escape(sysconfig.get_path("purelib"))
+    warnings.filterwarnings("ignore", category=SyntaxWarning, module=libraries)
     try:
         asked = next((word for word in sys.argv[1:] if not word.startswith("-")), "")
         build(asked)(prog_name="jrg")
