@@ -146,9 +146,6 @@ def _fetch_uv() -> None:
 
 
 def run(command: list[str]) -> int:
-    if command == ["otree", "zip"]:
-        # oTree's own command would pack every study's secrets and payments.
-        command = ["python", "-m", "lab.study.otree_zip"]
     # uv leaves Python to compile each library on first use. Unsaved, that would slow every start.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ["VIRTUAL_ENV"] = str(VENV)

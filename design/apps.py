@@ -67,9 +67,19 @@ def source_of(app: str, study: Path) -> str:
     return "\n".join(file.read_text("utf-8", "replace") for file in files)
 
 
+def shared_code(study: Path) -> list[Path]:
+    """The modules beside the apps, which any of them may import."""
+    apps = app_folders(study)
+    packages = [file for file in study.glob("[!.]*/*.py") if file.parent not in apps]
+    return sorted([*study.glob("*.py"), *packages])
+
+
 def names_in(apps: Sequence[str], study: Path) -> set[str]:
     """Every word in these apps. A setting that is none of them would do nothing."""
-    return {word for app in apps for word in re.findall(r"\w+", source_of(app, study))}
+    shared = [*shared_code(study), *study.glob("_templates/**/*.html")] if apps else []
+    sources = [source_of(app, study) for app in apps]
+    sources += [file.read_text("utf-8", "replace") for file in shared]
+    return {word for source in sources for word in re.findall(r"\w+", source)}
 
 
 def _refused(reason: str) -> InputError:

@@ -8,16 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from design.arms import arms_of, game_names, treatment_names
-from design.design import INFORMAL_PLATFORMS, Design
-from design.fields import word
+from design.design import UNPAID, Design, is_informal
 from design.games import games
 from design.idle import IdleSettingWarning
 from solver.errors import InputError, unknown
 
 STUDY_FILE = "study.toml"
 _SECTIONS = ("defaults", "sessions", "rooms", "otree")
-_FOR_SUBJECTS = {"show_up_fee", "prize", "point_value", "waiting_pay", "survey"}
-"""Defaults that a class, or a game between friends, does not take."""
+_FOR_SUBJECTS = {*UNPAID, "survey"}
+"""What a class, or a game between friends, takes neither from [defaults] nor from a study."""
 
 
 class TypedNumber(str):
@@ -78,8 +77,8 @@ def session_configs(study: Path | None = None) -> dict[str, dict[str, Any]]:
         base, own = _inherited(name, tables, presets)
         preset = presets.get(base or "", {})
         title = {} if base == name else {"display_name": name}
-        defaults = _that_apply(settings.get("defaults", {}), _over(preset, own), study)
-        configs[name] = _over(preset | title | defaults, own)
+        defaults = _that_apply(settings.get("defaults", {}), changed(preset, own), study)
+        configs[name] = changed(preset | title | defaults, own)
     return configs
 
 
@@ -97,14 +96,16 @@ def _inherited(
         chain.append(base)
         earlier = {key: value for key, value in tables[base].items() if key != "display_name"}
         base = earlier.pop("based_on", None)
-        own = _over(earlier, own)
+        own = changed(earlier, own)
     return base, own
 
 
-def _over(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Parts replace inherited treatments, and the other way round."""
+def changed(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A config with changes, and without those of its settings that the changes outdate."""
     replaced = {"treatments"} if "parts" in changes else set()
     replaced |= {"parts", "order"} if "treatments" in changes else set()
+    if is_informal(changes) and not is_informal(base):
+        replaced |= _FOR_SUBJECTS
     return {key: value for key, value in base.items() if key not in replaced} | dict(changes)
 
 
@@ -117,7 +118,7 @@ def _that_apply(
     known = {name: game.settings for name, game in games(study).items()}
     played = [known[name] for name in game_names(config) if name in known]
     others = treatment_names(known.values()) - treatment_names(played)
-    if word(config.get("platform")) in INFORMAL_PLATFORMS:
+    if is_informal({**defaults, **config}):
         others |= _FOR_SUBJECTS
     return {name: value for name, value in defaults.items() if name not in others}
 
@@ -144,7 +145,7 @@ def load_design(
     configs = session_configs(study)
     if name not in configs:
         raise unknown("session config", name, configs)
-    design = Design.from_config(_over(configs[name], changes or {}), study)
+    design = Design.from_config(changed(configs[name], changes or {}), study)
     for sentence in design.idle_settings({*own_names(name, study), *(changes or {})}):
         warnings.warn(sentence, IdleSettingWarning, stacklevel=2)
     return design

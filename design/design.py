@@ -17,7 +17,7 @@ from design.idle import idle_settings
 from design.outcome import Outcome
 from design.survey import Question
 from design.treatment import Treatment
-from solver.errors import unknown
+from solver.errors import InputError, unknown
 
 # Keys of a session config that belong to oTree.
 OTREE_KEYS = frozenset(
@@ -34,6 +34,9 @@ OTREE_KEYS = frozenset(
 )
 ONLINE_DEFAULTS = {"turn_seconds": 30, "lobby_seconds": 600, "quiz_tries": 2}
 INFORMAL_PLATFORMS = ("class", "friends")
+UNPAID = {"show_up_fee": 0, "prize": 0, "point_value": 0, "waiting_pay": 0}
+"""The defaults in a class and between friends."""
+PROLIFIC_CURRENCIES = ("£", "$", "GBP", "USD", "US$")
 MOST_PARTS = 6
 
 
@@ -55,7 +58,7 @@ class Design(Settings):
     primary_contrast: tuple[str, ...] = ()
     """The two treatments whose difference the study is about."""
     app_sequence: tuple[str, ...]
-    platform: Literal["lab", "prolific", "mturk", "generic", "friends", "class"] = "lab"
+    platform: Literal["lab", "prolific", "sona", "generic", "friends", "class", "mturk"] = "lab"
     """Where the people come from. A class joins by nickname, and is asked for no consent."""
     rehearsal: bool = False
     """Whether this is a trial run, which is neither paid nor exported."""
@@ -78,7 +81,9 @@ class Design(Settings):
     round_to: Money = Field(default=Decimal("0.01"), gt=0)
     """The smallest amount that is paid. Totals round up to it."""
     show_up_fee: Money = Decimal("5.00")
-    """For taking part. Online, it is the platform's own reward."""
+    """For taking part."""
+    fee_paid_by: Literal["auto", "platform", "researcher"] = "auto"
+    """Who pays it online. With auto, Prolific and Connect do, and elsewhere it is in your batch."""
     waiting_pay: Money = Decimal("0.00")
     """For each minute in the lobby."""
     completion_codes: dict[Outcome, str] = Field(default={})
@@ -99,6 +104,11 @@ class Design(Settings):
         arms.check_names(config, known, OTREE_KEYS | for_apps)
         for treatment in design.treatments:
             treatment.game.check_computer(treatment.computer)
+        if design.platform == "prolific" and design.currency not in PROLIFIC_CURRENCIES:
+            raise InputError(
+                f"Bad setting currency = {design.currency!r}: Prolific pays in £ or $, and would "
+                "read each amount as one of those."
+            )
         return design
 
     @classmethod
@@ -174,6 +184,13 @@ class Design(Settings):
     @property
     def online(self) -> bool:
         return is_online(self.platform)
+
+    def platform_pays_fee(self, submission: str) -> bool:
+        """Of the generic platforms, only Connect is known to pay, and it names each submission."""
+        if self.online and self.fee_paid_by != "auto":
+            return self.fee_paid_by == "platform"
+        on_connect = self.platform == "generic" and bool(submission)
+        return on_connect or self.platform in ("prolific", "mturk")
 
     @property
     def is_class(self) -> bool:
@@ -254,13 +271,17 @@ class Design(Settings):
 
 
 def is_online(platform: object) -> bool:
-    return word(platform) in ("prolific", "mturk", "generic")
+    return word(platform) in ("prolific", "sona", "generic", "mturk")
+
+
+def is_informal(config: Mapping[str, Any]) -> bool:
+    return word(config.get("platform")) in INFORMAL_PLATFORMS
 
 
 def _with_defaults(config: Mapping[str, Any]) -> dict[str, Any]:
     defaults = ONLINE_DEFAULTS if is_online(config.get("platform", "lab")) else {}
     chosen = {k: v for k, v in config.items() if not (k in ONLINE_DEFAULTS and word(v) == "auto")}
-    return defaults | chosen
+    return (UNPAID if is_informal(config) else defaults) | chosen
 
 
 def _williams_square(count: int) -> list[tuple[int, ...]]:

@@ -84,17 +84,18 @@ def earnings(
     """
     if design.online and outcome in (Outcome.DECLINED, Outcome.FAILED_QUIZ):
         return ()
-    lines = [Line("show_up", _cents(design.show_up_fee))]
-    longest = design.lobby_seconds * len(design.sequences[0])
+    fee = [Line("show_up", _cents(design.show_up_fee))] if design.show_up_fee else []
+    lines: list[Line] = []
+    longest = design.lobby_seconds * (len(design.sequences[0]) + len(design.apps.own))
     seconds = min(seconds_waited, longest or seconds_waited)
     if design.waiting_pay and seconds:
         lines.append(Line("waiting", _cents(design.waiting_pay * seconds / 60), quantity=seconds))
     lines += [line if line.game in drawn else Line("not_drawn", ZERO, line.game) for line in games]
     lines += tasks
-    if (balance := total(lines[1:])) < 0:
+    if (balance := total(lines)) < 0:
         # An app can make a loss, but the fee for taking part was promised.
         lines.append(Line("no_debt", -balance))
-    return _rounded(design, lines)
+    return _rounded(design, [*fee, *lines])
 
 
 def fee_in(lines: Sequence[Line]) -> Decimal:

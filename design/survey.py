@@ -60,7 +60,8 @@ class Question(Settings):
         """The answer as it is stored, or InputError."""
         if not self.allows(answer):
             raise InputError(f"{answer.strip()!r} is no answer to the question {self.name!r}.")
-        return answer.strip()
+        # A number may be typed in any script's digits.
+        return str(int(answer)) if self.kind == "number" and answer.strip() else answer.strip()
 
     def allows(self, answer: str) -> bool:
         if not (answer := answer.strip()):
@@ -69,7 +70,7 @@ class Question(Settings):
             return False
         if self.kind == "number":
             digits = answer.removeprefix("-")
-            return digits.isascii() and digits.isdigit() and self.least <= int(answer) <= self.most
+            return digits.isdecimal() and self.least <= int(answer) <= self.most
         return self.kind == "text" or answer in self.choices
 
     def is_right(self, given: str) -> bool:

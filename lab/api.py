@@ -11,6 +11,7 @@ from lab.web import (
     otree_internals,
     otree_links,
     own_apps,
+    own_pages,
     sessions,
     sockets,
 )
@@ -29,9 +30,9 @@ otree_internals.install(
     ],
     Gateway,
 )
-otree_admin.install(sessions.update_payments, deleted.record_deletion)
+otree_admin.install(sessions.update_payments, deleted.record_deletion, entry.still_playing)
 otree_links.replace_subject_pages(notices.full, notices.room, notices.bad_seat)
-otree_links.redirect_shared_links(entry.takes_over)
-own_apps.install()
+otree_links.redirect_shared_links(entry.takes_over, entry.used_seat)
+own_apps.install(own_pages.attend)
 admin.install()
 classroom.install()

@@ -8,8 +8,8 @@ from urllib.parse import quote
 from design import Design
 from design.outcome import Outcome
 
-MTURK_PREVIEW = "ASSIGNMENT_ID_NOT_AVAILABLE"
-_ID = re.compile(r"[A-Za-z0-9][\w.@+-]{0,99}", re.ASCII)
+# Ids go into payment files, where a comma or a line break could add a payment.
+_ANY_ID = r"[A-Za-z0-9][\w.@+-]{0,99}"
 
 
 class Identity(NamedTuple):
@@ -28,6 +28,8 @@ class Platform(NamedTuple):
     study: tuple[str, ...]
     query: str
     """What the researcher's link ends in."""
+    form: str = _ANY_ID
+    """What its ids look like."""
 
 
 PLATFORMS = {
@@ -36,28 +38,35 @@ PLATFORMS = {
         ("SESSION_ID",),
         ("STUDY_ID",),
         "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}",
+        "[0-9a-fA-F]{24}",
     ),
-    "mturk": Platform(("workerId",), ("assignmentId",), ("hitId",), ""),
+    "sona": Platform(("id", "survey_code", "participant_label"), (), (), "?id=%SURVEY_CODE%"),
     "generic": Platform(
         ("id", "participantId", "participant_label"), ("assignmentId",), ("projectId",), "?id="
     ),
 }
 
 
-def is_id(text: str) -> bool:
-    """Ids go into payment files, where a comma or a line break could add a payment."""
-    return _ID.fullmatch(text) is not None
+def has_form(platform: str, text: str) -> bool:
+    return re.fullmatch(PLATFORMS[platform].form, text, re.ASCII) is not None
 
 
-def identify(platform: str, query: Mapping[str, str]) -> Identity | None:
-    """None if the link does not hold the ids that the platform must give."""
+def is_id(platform: str, text: str, trial: bool) -> bool:
+    """In a trial, researchers make up their own ids."""
+    return platform in PLATFORMS and has_form("generic" if trial else platform, text)
+
+
+def identify(platform: str, query: Mapping[str, str], trial: bool) -> Identity | None:
+    """None if the link holds no id that the platform could have given."""
+    if platform not in PLATFORMS:
+        return None
     given = {name.casefold(): value.strip() for name, value in query.items()}
     found = (
         next(filter(None, (given.get(name.casefold()) for name in names)), "")
         for names in PLATFORMS[platform][:3]
     )
-    who = Identity(*(text if is_id(text) else "" for text in found))
-    return who if who.person and (who.assignment or platform != "mturk") else None
+    who = Identity(*(text if has_form("generic", text) else "" for text in found))
+    return who if is_id(platform, who.person, trial) else None
 
 
 def completion(design: Design, outcome: Outcome, person: str) -> tuple[str, str]:

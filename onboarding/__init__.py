@@ -12,7 +12,7 @@ from lab.record.subject import Stage, Subject
 from lab.texts import to_html
 from lab.web import part_pages
 from lab.web.escaping import escaped
-from lab.web.sessions import monitor_variables, open_session
+from lab.web.sessions import check_session, monitor_variables
 
 doc = __doc__
 
@@ -36,7 +36,7 @@ class Player(BasePlayer):
 
 
 def creating_session(subsession: Subsession) -> None:
-    open_session(subsession.session)
+    check_session(subsession.session)
 
 
 def vars_for_admin_report(subsession: Subsession) -> dict[str, Any]:
@@ -50,7 +50,9 @@ class Consent(SubjectPage):
     @classmethod
     def show(cls, live: LiveSession, subject: Subject) -> dict[str, Any]:
         words = live.state.texts_for(subject)["consent"]
-        return {"title": escaped(words["title"]), "text": to_html(words["text"])}
+        # These follow any consent text, since a researcher's own may not mention them.
+        text = "\n\n".join(words[name] for name in ("text", "credit"))
+        return {"title": escaped(words["title"]), "text": to_html(text)}
 
     @classmethod
     def take(cls, live: LiveSession, subject: Subject, form: Mapping[str, str]) -> None:

@@ -11,7 +11,7 @@ from lab.live.session import LiveSession
 from lab.record.subject import Stage, Subject
 from lab.web import survey_page
 from lab.web.escaping import escaped
-from lab.web.sessions import settle
+from lab.web.sessions import open_session, settle
 
 doc = __doc__
 
@@ -32,6 +32,10 @@ class Group(BaseGroup):
 
 class Player(BasePlayer):
     pass
+
+
+def creating_session(subsession: Subsession) -> None:
+    open_session(subsession.session)
 
 
 def custom_export_participants(players: Sequence[Player]) -> Iterator[Sequence[Any]]:

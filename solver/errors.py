@@ -29,8 +29,8 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     return InputError(f"Unknown {kind} {name!r}. {hint}")
 
 
-def faulty_code(what: str, error: Exception) -> InputError:
-    """For a researcher's own code that fails as it is imported: the cause, and where it lies."""
+def faulty_code(what: str, error: Exception, step: str = "loaded") -> InputError:
+    """For a researcher's own code that fails: the cause, and where it lies."""
     place = extract_tb(error.__traceback__)[-1]
     where = "" if isinstance(error, SyntaxError) else f" ({place.filename}, line {place.lineno})"
-    return InputError(f"{what} cannot be loaded: {error}{where}")
+    return InputError(f"{what} cannot be {step}: {error}{where}")

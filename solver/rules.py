@@ -7,6 +7,8 @@ lists others.
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import takewhile
 from random import Random
 from typing import Any, Final, Protocol, TypeVar
 
@@ -49,13 +51,40 @@ class Rules(Protocol[State]):
         """Nobody while the game goes on; then the winner, or the seats that tie."""
 
     def seen_by(self, state: State, seat: int) -> State:
-        """The state without what this seat may not know. Pages and computers get only this."""
+        """The state without what this seat may not know. Pages and computers get only this.
+
+        It also decides how much of each move a seat is told.
+        """
 
 
 def faces_of(rules: Rules[Any], state: Any, move: str) -> Sequence[int]:
     """The faces of the die that this move throws."""
     own = getattr(rules, "faces", None)
     return own(state, move) if own else range(1, SIDES + 1)
+
+
+def move_seen_by(
+    rules: Rules[Any],
+    state: Any,
+    mover: int,
+    move: str,
+    faces: Sequence[int],
+    after: Any,
+    seat: int,
+) -> str:
+    """As much of a move as `seen_by` lets this seat know: the words that all look-alikes share."""
+    seen = rules.seen_by(after, seat)
+    # A sealed move is held back whole until the last is in, and is then no secret.
+    if seen == after or seat == mover or len(rules.movers(state)) > 1:
+        return move
+    alike = [move.split()]
+    for other in rules.legal_moves(state, mover):
+        with suppress(IllegalMoveError):
+            outcome = rules.apply(state, mover, other, faces)
+            if outcome != after and rules.seen_by(outcome, seat) == seen:
+                alike.append(other.split())
+    places = takewhile(lambda words: len(set(words)) == 1, zip(*alike, strict=False))
+    return " ".join(words[0] for words in places)
 
 
 def check_move(rules: Rules[Any], state: Any, seat: int, move: str, faces: Sequence[int]) -> None:

@@ -70,12 +70,6 @@ def test_a_failed_setup_says_what_to_do_and_is_tried_again(clone):
     assert done.returncode == 127 and "no command 'jgr'" in done.stderr
 
 
-def test_otree_zip_is_replaced_by_the_one_that_keeps_secrets(clone):
-    (module := clone / "lab/study/otree_zip.py").parent.mkdir(parents=True)
-    module.write_text("print('ours')")
-    assert run(clone, "otree", "zip")[0].stdout == "ours\n"
-
-
 @pytest.mark.parametrize(
     ("system", "machine"),
     [("linux", "x86_64"), ("darwin", "x86_64"), ("darwin", "arm64"), ("win32", "ARM64")],

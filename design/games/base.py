@@ -1,7 +1,7 @@
 """What a design needs from the settings of any game."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from random import Random
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -120,6 +120,16 @@ class GameSettings(Settings):
     def forgone(self, state: Any, move: str) -> str | None:
         """Another move, whose dice are shown after this one, in the step's `forgone`."""
         return None
+
+    def advice_given(self, state: Any, move: str) -> str:
+        """What a person who makes this move is told of the choice. It is stored with the move."""
+        return ""
+
+    def follow(self, state: Any, view: Mapping[str, Any]) -> Any:
+        """For simulated subjects: the state after the steps of a page's view of the game."""
+        for step in view["steps"]:
+            state = self.rules.apply(state, step["seat"], step["move"], step["faces"])
+        return state
 
     def place_of_dice(self, state: Any, steps: Sequence[Step]) -> tuple[str, int]:
         """With common dice: a name for this turn that matched games share, and its dice so far."""

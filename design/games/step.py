@@ -22,6 +22,8 @@ class Step(NamedTuple):
         The game's states.
     forgone
         The dice that another move would have thrown, where the design shows them.
+    advice
+        What the mover was told of this choice. None where an earlier release did not store it.
     """
 
     seat: int
@@ -33,3 +35,4 @@ class Step(NamedTuple):
     before: Any
     after: Any
     forgone: tuple[int, ...] = ()
+    advice: str | None = ""

@@ -29,6 +29,11 @@ class Player(BasePlayer):
     won = models.BooleanField()
 
 
+def creating_session(subsession: Subsession) -> None:
+    if subsession.session.config["endowment"] <= 0:
+        raise ValueError("The endowment must be above 0.")
+
+
 def endowment(player: Player) -> Any:
     return cu(player.session.config["endowment"])
 
@@ -50,7 +55,8 @@ class Invest(Page):
     def before_next_page(player: Player, timeout_happened: bool) -> None:
         player.won = random.random() < C.CHANCE
         player.payoff = endowment(player) + player.stake * (C.RETURN if player.won else -1)
-        stakes = [float(each.stake / endowment(player)) for each in player.in_all_rounds()]
+        # Points divided by a number are still points, which oTree rounds to whole ones.
+        stakes = [float(each.stake) / float(endowment(player)) for each in player.in_all_rounds()]
         player.participant.share_invested = sum(stakes) / len(stakes)
 
 

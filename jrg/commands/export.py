@@ -14,13 +14,12 @@ def command(
     session: SessionsOption = None,
     demos: Annotated[bool, typer.Option("--demos", help="Include the Demo page's.")] = False,
     hide_codes: Annotated[
-        bool | None,
+        bool,
         typer.Option(
             "--hide-codes/--keep-codes",
             help="Name people by labels, or by oTree's codes, which open their pages.",
-            show_default=False,
         ),
-    ] = None,
+    ] = True,
     as_json: JsonOption = False,
 ) -> None:
     """Write the decision log and the study's other tables. It is safe during play."""

@@ -42,20 +42,28 @@ def command(
     recover_ledger: Annotated[
         bool, typer.Option("--recover-ledger", help="Take a lost ledger from the record's copy.")
     ] = False,
+    paid_since_backup: Annotated[
+        list[str] | None,
+        typer.Option(help="After a restore: 'nothing', or a later batch's sheet. Repeatable."),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write the payment files for everyone who has not been paid yet."""
-    if sum([bool(check), again is not None, recover_ledger]) > 1 or (recover_ledger and dry_run):
-        raise InputError("Use --check, --again and --recover-ledger each in a run of its own.")
+    mending = recover_ledger + bool(paid_since_backup)
+    if bool(check) + (again is not None) + mending > 1 or (mending and dry_run):
+        raise InputError(
+            "Use --check, --again, --recover-ledger and --paid-since-backup one at a time."
+        )
     codes, by_hand = session or (), test_id or ()
     if check:
         _check(study, check, codes, as_json)
-    elif recover_ledger:
-        batches = payments.recover_ledger(study)
+    elif mending:
+        told = paid_since_backup
+        batches = payments.enter_paid(study, told) if told else payments.recover_ledger(study)
         if as_json:
             print_json({"batches": batches})
         else:
-            stdout.print(f"The ledger is back, up to batch {batches}.")
+            stdout.print(f"The ledger is up to date. Its batches: {batches}.")
     elif again is not None:
         _show(_again(study, again, out or study / payments.PAYMENTS_FOLDER, dry_run), as_json)
     elif dry_run:

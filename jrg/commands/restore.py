@@ -5,9 +5,10 @@ import typer
 
 from jrg.options import DEFAULT_STUDY, StudyOption
 from jrg.output import stderr, stdout
-from lab.record.known_sessions import LEDGER_PATH
-from lab.study.payments import PAYMENTS_FOLDER
+from lab.study.payments.copies import check_up_to_date
+from lab.study.payments.ledger import ledger_file
 from lab.study.restore import restore
+from solver.errors import InputError
 
 
 def command(
@@ -15,15 +16,13 @@ def command(
     study: StudyOption = DEFAULT_STUDY,
 ) -> None:
     """Put a study back from a backup. Nothing is overwritten."""
-    had_ledger = (study / LEDGER_PATH).exists()
     if aside := restore(archive, study):
         stdout.print(f"The files that were in the way are now in {aside}.")
     stdout.print(
         f"Restored {study}. Entry links and seat links work as before. "
         "Places that were free have new single-use links."
     )
-    if not had_ledger:
-        stderr.print(
-            f"If anyone was paid after this backup, copy the latest {PAYMENTS_FOLDER} folder into "
-            "the study before running jrg serve or jrg pay."
-        )
+    try:
+        check_up_to_date(study, ledger_file(study))
+    except InputError as doubt:
+        stderr.print(f"Before you serve or pay: {doubt}")

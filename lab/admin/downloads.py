@@ -34,7 +34,7 @@ async def payments(request: Request) -> Response:
     chosen = _chosen(request.query_params)
     statement = await jobs().start("statement", **chosen).result()
     for code in chosen["codes"]:
-        if (live := hall().sessions.get(code)) and (live.state.demo or live.state.rehearsal):
+        if (live := hall().sessions.get(code)) and live.state.is_trial:
             statement["notes"].append("This is a trial or a rehearsal, which is not usually paid.")
     return await render(request, "payments", statement=statement, **chosen)
 
@@ -47,7 +47,8 @@ async def make(request: Request) -> Response:
     elif task == "backup":
         job = jobs().start(task)
     elif task == "pay":
-        job = jobs().start(task, **chosen, number=_batch_number(form))
+        agreed = form["agreed"].split() if "agreed" in form else None
+        job = jobs().start(task, **chosen, agreed=agreed)
     elif task == "batch":
         job = jobs().start(task, number=_batch_number(form))
     else:

@@ -11,6 +11,7 @@ from pydantic.fields import FieldInfo
 
 from design import Design, Treatment
 from design.arms import arms_of, treatment_names
+from design.configs import changed
 from design.design import ONLINE_DEFAULTS, OTREE_KEYS
 from design.fields import Settings
 from design.games import GameSettings
@@ -94,7 +95,7 @@ def check(config: Config, typed: Mapping[str, str], study: Path) -> CheckedForm:
         for name, why in (blamed or {_culprit(config, changes, error, study): error}).items():
             errors[name] = why[0].upper() + why[1:]
             del changes[name]
-    return CheckedForm(Design.from_config({**config, **changes}, study), changes, errors)
+    return CheckedForm(Design.from_config(changed(config, changes), study), changes, errors)
 
 
 def differences(design: Design) -> dict[str, list[str]]:
@@ -125,7 +126,9 @@ def _field(
     if info.annotation is bool:
         return field._replace(kind="switch")
     if get_origin(info.annotation) is Literal:
-        return field._replace(kind="choice", choices=tuple(map(str, get_args(info.annotation))))
+        # MTurk has closed, and only stored sessions still have it.
+        choices = (str(choice) for choice in get_args(info.annotation) if choice != "mturk")
+        return field._replace(kind="choice", choices=tuple(choices))
     if name == "computer":
         return field._replace(choices=tuple(c for game in games for c in game.computers))
     if name == "label":
@@ -192,7 +195,7 @@ def _is_own(name: str, design: Design) -> bool:
 
 def _error(config: Config, changes: Config, study: Path) -> str:
     try:
-        Design.from_config({**config, **changes}, study)
+        Design.from_config(changed(config, changes), study)
     except InputError as error:
         return str(error)
     return ""

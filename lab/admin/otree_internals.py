@@ -116,11 +116,17 @@ def room_names() -> list[str]:
 
 
 def rooms() -> list[RoomStatus]:
-    """Call it through `with_tables`, like the two functions below."""
+    """Call it through `with_tables`, like the three functions below."""
     return [
         RoomStatus(name, len(web.room_seats(name) or ()), getattr(room.get_session(), "code", None))
         for name, room in ROOM_DICT.items()
     ]
+
+
+def close_room(session: str) -> None:
+    for room in ROOM_DICT.values():
+        if getattr(room.get_session(), "code", None) == session:
+            room.set_session(None)
 
 
 def start_urls(code: str) -> list[str]:

@@ -14,6 +14,7 @@ _LOCKED: list[tuple[str, str, pages.Endpoint]] = [
     ("GET", "trials/{session}", designs.trial),
     ("GET", "sessions", sessions.listing),
     ("GET", "sessions/{session}", sessions.monitor),
+    ("POST", "sessions/{session}/close-room", sessions.close_room),
     ("GET", "sessions/{session}/texts", reading.of_session),
     ("GET", "payments", downloads.payments),
     ("GET", "data", downloads.data),

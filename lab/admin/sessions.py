@@ -12,7 +12,7 @@ from starlette.responses import Response
 from design.outcome import Outcome
 from lab.admin import otree_internals as otree
 from lab.admin.jobs import jobs
-from lab.admin.pages import render
+from lab.admin.pages import render, see
 from lab.admin.summary import Summary, summarise
 from lab.admin.words import sentence
 from lab.live.session import LiveSession
@@ -52,7 +52,18 @@ async def monitor(request: Request) -> Response:
     with hall().stored():
         summary = summarise(live.state)
     shown: dict[str, Any] = {"panel": panel, "summary": summary, "outcomes": _OUTCOMES}
-    return await render(request, "session", about=sentence(live.design), **shown)
+    rooms = [
+        room.name
+        for room in await otree.with_tables(otree.rooms)
+        if room.session == live.state.code
+    ]
+    return await render(request, "session", about=sentence(live.design), rooms=rooms, **shown)
+
+
+async def close_room(request: Request) -> Response:
+    code = (await session_of(request)).state.code
+    await otree.with_tables(otree.close_room, code)
+    return see(f"sessions/{code}")
 
 
 async def session_of(request: Request) -> LiveSession:

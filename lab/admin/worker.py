@@ -19,6 +19,7 @@ from lab.files import write_whole
 from lab.study import payments
 from lab.study.backup import back_up
 from lab.study.export import export_study
+from lab.study.payments.ledger import ledger_file
 from lab.study.sessions import read_sessions
 from solver.errors import InputError, JrgError
 
@@ -71,11 +72,14 @@ class Worker:
         ]
         return {**_listed(due), "notes": notes, "batches": batches}
 
-    def pay(self, codes: Sequence[str], unfinished: bool, number: int) -> Result:
-        """`number` is the batch that the experimenter agreed to, on a page that may be old."""
-        if len(payments.read_ledger(self.study)) >= number:
-            return self.batch(number)
-        with payments.next_batch(self.study, codes, unfinished=unfinished) as issued:
+    def pay(self, codes: Sequence[str], unfinished: bool, agreed: list[str] | None) -> Result:
+        """`agreed` has the marks of the payments on the experimenter's page, which may be old."""
+        marks = None if agreed is None else set(agreed)
+        ledger = ledger_file(self.study)
+        for batch in ledger.batches[: ledger.delivered]:
+            if {payment.mark for payment in batch.payments} == marks:
+                return self.batch(batch.number)
+        with payments.next_batch(self.study, codes, unfinished=unfinished, agreed=marks) as issued:
             if issued.batch is None:
                 return {"notes": ["Nobody is owed anything new.", *issued.notes]}
             return self._batch_files(issued.batch) | {"notes": issued.notes}
@@ -126,7 +130,8 @@ def _counted(due: Sequence[payments.Payment]) -> Result:
 
 
 def _listed(due: Sequence[payments.Payment]) -> Result:
-    return {"payments": [asdict(p) | {"remark": p.remark} for p in due], **_counted(due)}
+    rows = [asdict(p) | {"remark": p.remark, "mark": p.mark} for p in due]
+    return {"payments": rows, **_counted(due)}
 
 
 def main(folder: Path) -> None:

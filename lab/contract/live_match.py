@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from functools import partial
+from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,7 +15,7 @@ from design.games.base import GAMES_APP
 from design.outcome import Outcome
 from lab import logs
 from lab.contract.sitting import Sitting
-from lab.live import admission, monitor
+from lab.live import admission, match, monitor
 from lab.quiz import right_answers
 from lab.record.subject import Stage
 from lab.study.export import export
@@ -26,6 +27,7 @@ Sit = Callable[..., Sitting]
 _ENOUGH_GAMES = 6
 """A game may be over after one move."""
 _MOVES_COMPARED = 60
+_CHOICES_COMPARED = 3
 
 
 def run(check: Callable[[Sit], None], treatment: Treatment, study: Path | None) -> None:
@@ -130,7 +132,7 @@ def a_pause_stops_moves_and_the_clock(sit: Sit) -> None:
     monitor.command(sitting.live, {"type": "resume"})
     sitting.wait(4)
     assert _moves(sitting) == before
-    sitting.wait(1)
+    sitting.wait(1 + ceil(match.LINE_GRACE[0]))
     assert mover.timeouts == 1
 
 
@@ -146,17 +148,29 @@ def a_restart_changes_no_page_and_no_die(sit: Sit) -> None:
     assert _moves(restarted) == _moves(steady)
 
 
-def a_move_shows_at_once_unless_others_have_yet_to_make_theirs(sit: Sit) -> None:
-    """Two sessions differ in one move. A rival can tell them apart only if it is public."""
-    twins, views = (sit(), sit()), []
-    for choice, sitting in enumerate(twins):
-        sitting.play(until=partial(_has_a_choice, sitting))
-        mover, *sealed_from = sitting.awaited
-        game = sitting.view(mover)["game"]
-        assert sitting.send(mover, game["id"], game["count"], game["legal"][-choice])
-        views.append({person.code: sitting.view(person) for person in sitting.people})
-    unaware = {code for code in views[0] if views[0][code] == views[1][code]}
-    assert unaware == {person.code for person in sealed_from}
+def a_page_is_told_what_its_seat_may_know_and_nothing_else(sit: Sit) -> None:
+    """Two sessions differ in one move. A page tells them apart only if `seen_by` does."""
+    for earlier in range(_CHOICES_COMPARED):
+        twins = sit(games=_ENOUGH_GAMES), sit(games=_ENOUGH_GAMES)
+        for choice, sitting in enumerate(twins):
+            for _ in range(earlier + 1):
+                sitting.play_moves(sitting.moves_made + bool(sitting.moves_made))
+                sitting.play(until=partial(_has_a_choice, sitting))
+            if not sitting.awaited:
+                return
+            mover, *sealed_from = sitting.awaited
+            game = sitting.view(mover)["game"]
+            assert sitting.send(mover, game["id"], game["count"], game["legal"][-choice])
+        for seat, code in enumerate(twins[0].game.seats):
+            states = [twin.game.rules.seen_by(twin.game.state, seat) for twin in twins]
+            views = [twin.view(twin.live.state.subjects[code or ""]) for twin in twins]
+            same_dice = twins[0].game.steps[-1].faces == twins[1].game.steps[-1].faces
+            if code in [person.code for person in sealed_from]:
+                assert views[0] == views[1], "A sealed move is shown. Hide it in seen_by."
+            elif states[0] != states[1]:
+                assert views[0] != views[1], "A move that is no secret is not shown."
+            elif same_dice and twins[0].game.state != twins[1].game.state and code != mover.code:
+                assert views[0] == views[1], "A page is sent what seen_by hides."
 
 
 def the_clock_forfeits_and_then_a_computer_stands_in(sit: Sit) -> None:
@@ -201,7 +215,7 @@ CHECKS = (
     only_a_legal_move_in_turn_is_taken_and_only_once,
     a_pause_stops_moves_and_the_clock,
     a_restart_changes_no_page_and_no_die,
-    a_move_shows_at_once_unless_others_have_yet_to_make_theirs,
+    a_page_is_told_what_its_seat_may_know_and_nothing_else,
     the_clock_forfeits_and_then_a_computer_stands_in,
     a_computer_rival_is_disclosed_and_plays_its_seats,
 )

@@ -108,13 +108,13 @@ class Sitting:
                 assert self.send(movers[0], *self.message(movers[0]))
         raise AssertionError("The session did not end.")
 
+    @property
+    def moves_made(self) -> int:
+        return sum(sum(game.moves_by_seat) for game in self.live.state.games.values())
+
     def play_moves(self, moves: int) -> None:
         """Until people have made this many, and one of them is awaited."""
-
-        def made() -> int:
-            return sum(sum(game.moves_by_seat) for game in self.live.state.games.values())
-
-        self.play(until=lambda: made() >= moves and self.awaited)
+        self.play(until=lambda: self.moves_made >= moves and self.awaited)
 
     def restart(self) -> None:
         """Nothing survives but the stored record."""

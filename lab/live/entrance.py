@@ -1,5 +1,6 @@
 """Who is let in by an entry link. One platform id takes part once in a whole study."""
 
+import time
 from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
@@ -9,10 +10,16 @@ from lab.live.hall import Hall
 from lab.live.register import Place
 from lab.live.session import LiveSession
 from lab.platforms import Identity
-from lab.record.subject import Subject
+from lab.record.subject import Stage, Subject
 
-TakePlace = Callable[[str], str | None]
-"""Takes a free place for this label, and gives its participant code. None if there is none."""
+LONGEST_CONSENT = 15 * 60
+"""Seconds for which an open consent page keeps a place in a full session."""
+
+TakePlace = Callable[..., str | None]
+"""Takes a free place for a label, and gives its participant code. None if there is none.
+
+Given a participant code too, it takes that one's place, under a new code.
+"""
 Paid = Mapping[str, Collection[str]]
 """For each id in the ledger, in lower case, the participant codes under which it was paid."""
 
@@ -26,7 +33,7 @@ def enter(
     hall: Hall, live: LiveSession, who: Identity, take_place: TakePlace, paid: Paid
 ) -> str | Refusal:
     """The participant code to go on with."""
-    paid_as = _paid_as(live, who.person, paid)
+    paid_as = _paid_as(hall, live, who.person, paid)
     places = hall.register.of_id(who.person, live.state.code)
     places = [place for place in places if not paid_as or place.subject in paid_as]
     # Someone who has only seen a consent page is bound to nothing.
@@ -46,7 +53,8 @@ def enter(
 
 
 def new_place(live: LiveSession, who: Identity, take_place: TakePlace) -> str | Refusal:
-    while has_room(live) and (code := take_place(who.person)):
+    lapsed = _lapse(live) if who.person and live.design.online else []
+    while has_room(live) and (code := take_place(who.person, *lapsed)):
         # After a restore, oTree's tables can be older than the record.
         if code not in live.state.subjects:
             admission.arrive(
@@ -54,6 +62,18 @@ def new_place(live: LiveSession, who: Identity, take_place: TakePlace) -> str | 
             )
             return code
     return no_place(live)
+
+
+def _lapse(live: LiveSession) -> list[str]:
+    """In a full session, frees the place of one who has left the consent page unanswered."""
+    if live.state.closed or has_room(live):
+        return []
+    for subject in live.state.subjects.values():
+        overdue = live.has_gone(subject) or time.time() - subject.arrived > LONGEST_CONSENT
+        if subject.stage == Stage.CONSENT and overdue:
+            live.record("lapsed", subject=subject.code)
+            return [subject.code]
+    return []
 
 
 def has_room(live: LiveSession) -> bool:
@@ -72,21 +92,23 @@ def takes_part_elsewhere(hall: Hall, live: LiveSession, subject: Subject, paid: 
     if not live.design.online:
         return False
     places = hall.register.of_id(subject.label, live.state.code)
-    taken = _paid_as(live, subject.label, paid) or [p.subject for p in places if p.answered]
+    paid_as = _paid_as(hall, live, subject.label, paid)
+    taken = paid_as or [place.subject for place in places if place.answered]
     return bool(taken) and subject.code not in taken
 
 
-def _paid_as(live: LiveSession, person: str, paid: Paid) -> Collection[str]:
+def _paid_as(hall: Hall, live: LiveSession, person: str, paid: Paid) -> Collection[str]:
     """The ledger knows of people whom a restored record has forgotten."""
-    return () if live.state.demo or live.design.rehearsal else paid.get(person.casefold(), ())
+    codes = () if live.state.is_trial else paid.get(person.casefold(), ())
+    return [code for code in codes if not hall.register.is_in_trial(code)]
 
 
 def _is_same(live: LiveSession, place: Place, who: Identity) -> bool:
     """Whether this visit belongs to the submission that the place was taken for."""
     if who.assignment:
         return who.assignment == place.assignment
-    # A generic platform need not name submissions, and each of its sessions is a new offer.
-    return place.session == live.state.code or live.design.platform != "generic"
+    # With no submission named, another session's link or another study is a new offer.
+    return place.session == live.state.code and who.study in ("", place.study or who.study)
 
 
 def _has_code(live: LiveSession, place: Place) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from design import pay
+from design import Design, pay
 from design.outcome import Outcome
 from lab import platforms
 from lab.classroom import REVIEW_PATH
@@ -40,7 +40,7 @@ def farewell(live: LiveSession, subject: Subject) -> dict[str, Any]:
         "review": review if design.is_class else "",
         "total": money(pay.total(lines), design, texts["common"]),
         "seat": fill(words["seat"], {"seat": subject.label}) if seated else "",
-        "next_step": _next_step(design.platform, bool(lines), words),
+        "next_step": _next_step(design, subject, words),
         "code": code,
         "return_url": address,
     }
@@ -55,7 +55,9 @@ def _described(line: pay.Line, subject: Subject, words: Mapping[str, str]) -> st
     return fill(words["part"], {"part": part, "line": text}) if part and subject.parts[1:] else text
 
 
-def _next_step(platform: str, paid: bool, words: Mapping[str, str]) -> str:
-    if platform in platforms.PLATFORMS:
-        return words["bonus" if paid else "return_study"]
-    return words["lab"] if platform == "lab" else ""
+def _next_step(design: Design, subject: Subject, words: Mapping[str, str]) -> str:
+    if not design.online:
+        return words["lab"] if design.platform == "lab" else ""
+    if subject.outcome in (Outcome.DECLINED, Outcome.FAILED_QUIZ):
+        return words["return_study"]
+    return words["bonus" if design.platform_pays_fee(subject.assignment) else "we_pay"]

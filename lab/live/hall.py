@@ -22,6 +22,7 @@ from lab.live.register import KINDS, Register
 from lab.live.session import LiveSession
 from lab.record.session import Session
 from lab.record.store import Event, Store, StoreError, current_format
+from lab.study.payments.promises import note_promises
 from lab.texts import default_texts
 
 logger = logging.getLogger("jrg")
@@ -130,6 +131,9 @@ class Hall:
             self.failure = None
             for event in self._unsaved:
                 self.register.note(event)
+            if self.store.study:
+                states = {e.session: self.sessions[e.session].state for e in self._unsaved}
+                note_promises(self.store.study, states, self._unsaved)
             self._unsaved.clear()
 
     def tick(self) -> None:

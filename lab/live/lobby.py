@@ -21,28 +21,36 @@ def waited(live: LiveSession, subject: Subject) -> float:
     return live.waited.get(subject.code, subject.seconds_waited)
 
 
+def waited_here(live: LiveSession, subject: Subject) -> float:
+    return waited(live, subject) - subject.waited_elsewhere
+
+
+def count_wait(live: LiveSession, subject: Subject, seconds: float) -> None:
+    before = waited(live, subject)
+    live.waited[subject.code] = before + seconds
+    if int(before + seconds) > int(before):
+        live.changed.add(subject.code)
+    if before + seconds - subject.seconds_waited >= _CHECKPOINT_SECONDS:
+        record_wait(live, subject)
+
+
 def tick(live: LiveSession) -> None:
     passed, live.lobby_checked = live.clock.now - live.lobby_checked, live.clock.now
     lobby = [s for s in live.state.subjects.values() if s.stage == Stage.LOBBY]
     queues: dict[str, list[Subject]] = {}
     for subject in filter(live.present, lobby):
-        before = waited(live, subject)
-        live.waited[subject.code] = before + passed
-        if int(before + passed) > int(before):
-            live.changed.add(subject.code)
-        if before + passed - subject.seconds_waited >= _CHECKPOINT_SECONDS:
-            _record_wait(live, subject)
+        count_wait(live, subject, passed)
         if subject.group is None:
             queues.setdefault(subject.treatment.label, []).append(subject)
         elif subject.stage == Stage.LOBBY:
             _regroup(live, subject)
     for queue in queues.values():
-        _serve(live, queue[0].treatment, sorted(queue, key=lambda s: -waited(live, s)))
+        _serve(live, queue[0].treatment, sorted(queue, key=lambda s: -waited_here(live, s)))
 
 
 def release(live: LiveSession, subject: Subject, cause: str) -> None:
     """The paid way out for someone who gets no game."""
-    _record_wait(live, subject)
+    record_wait(live, subject)
     outcome = Outcome.NO_PARTNER if subject.stage == Stage.LOBBY else Outcome.SENT_AWAY
     live.record("left", subject=subject.code, outcome=outcome, cause=cause)
 
@@ -69,7 +77,7 @@ def _regroup(live: LiveSession, waiting: Subject) -> None:
     staying = [member for member in members if not member.replaced]
     if all(member.stage == Stage.LOBBY and member.part == waiting.part for member in staying):
         for member in staying:
-            _record_wait(live, member)
+            record_wait(live, member)
             live.since[member] = live.clock.now
             live.record("advanced", subject=member.code, stage=Stage.GAMES)
         if alone:
@@ -78,8 +86,8 @@ def _regroup(live: LiveSession, waiting: Subject) -> None:
 
 def _serve(live: LiveSession, treatment: Treatment, queue: list[Subject]) -> None:
     cap, size = live.design.lobby_seconds, live.design.group_size(treatment)
-    overdue = {subject for subject in queue if cap and waited(live, subject) >= cap}
-    nobody_coming = not _others_expected(live, treatment, waited(live, queue[0]))
+    overdue = {subject for subject in queue if cap and waited_here(live, subject) >= cap}
+    nobody_coming = not _others_expected(live, treatment, waited_here(live, queue[0]))
     if live.design.start_together:
         if not (nobody_coming or overdue):
             return
@@ -144,7 +152,7 @@ def _form_group(live: LiveSession, treatment: Treatment, members: list[Subject])
         for tables in matching.schedule(part, len(members), seating)
     ]
     for subject in members:
-        _record_wait(live, subject)
+        record_wait(live, subject)
         live.since[subject] = live.clock.now
     paid = {s.code: sorted(pay.drawn_games(live.design, parts, chance)) for s in members}
     live.record("matched", paid_games=paid, rounds=rounds, parts=[part.label for part in parts])
@@ -152,6 +160,6 @@ def _form_group(live: LiveSession, treatment: Treatment, members: list[Subject])
         match.ready(live, members[0], 0)
 
 
-def _record_wait(live: LiveSession, subject: Subject) -> None:
+def record_wait(live: LiveSession, subject: Subject) -> None:
     if (seconds := int(waited(live, subject))) > subject.seconds_waited:
         live.record("waited", subject=subject.code, seconds=seconds)

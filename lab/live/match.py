@@ -13,8 +13,11 @@ logger = logging.getLogger("jrg")
 
 RETURN_GRACE = 30.0
 """Extra seconds, after a restart, for a page that has not reconnected yet."""
+LINE_GRACE = (1.5, 6.0)
+"""The least and the most seconds for which a move made in time may still be on its way."""
 _READY_TURNS = 2
-"""Between games, a subject has this many turns' time to ask for the next one."""
+"""Between games, a subject has the time of this many of the design's longest turns to go on."""
+_BACK_FROM_LOBBY = 30
 _RETRY_SECONDS = 10.0
 _MOVES_AT_ONCE = 200
 """The rest wait for the next tick, so that one table cannot hold up the server."""
@@ -81,20 +84,25 @@ def tick(live: LiveSession) -> None:
 
 def seconds_left(live: LiveSession, subject: Subject, awaited: Game | Subject) -> float | None:
     """What the clock still allows a subject for a move, or for going on. None without a clock."""
-    if subject.stage != Stage.GAMES or not subject.treatment.turn_seconds:
+    allowed = subject.treatment.turn_seconds if subject.stage == Stage.GAMES else 0
+    if awaited is subject and subject.stage == Stage.GAMES:
+        # The same in every treatment, or more people would drop out of some.
+        allowed = _READY_TURNS * max(arm.turn_seconds for arm in live.design.treatments)
+        if allowed and not subject.games_begun:
+            allowed = max(allowed, _BACK_FROM_LOBBY)
+    if not allowed or (
+        awaited is subject and (subject.ready or subject.outcome == Outcome.COMPLETED)
+    ):
         return None
-    turns = 1
-    if awaited is subject:
-        if subject.ready or subject.outcome == Outcome.COMPLETED:
-            return None
-        turns = _READY_TURNS
-    left = turns * subject.treatment.turn_seconds - live.awaited_for(awaited)
+    left = allowed - live.awaited_for(awaited)
     return left if subject.code in live.seen else max(left, RETURN_GRACE - live.clock.now)
 
 
 def _overdue(live: LiveSession, subject: Subject, awaited: Game | Subject) -> bool:
-    left = seconds_left(live, subject, awaited)
-    return left is not None and left <= 0
+    """A page's countdown starts late, and its click arrives late, by a round trip in all."""
+    least, most = LINE_GRACE
+    left, round_trip = seconds_left(live, subject, awaited), live.round_trips.get(subject.code, 0)
+    return left is not None and left + min(max(least, 1.5 * round_trip), most) <= 0
 
 
 def _attend(live: LiveSession, game: Game) -> None:
@@ -159,6 +167,10 @@ def _play(
     made = {"seat": seat, "move": move, "faces": dice.throw(live, game, move), "actor": actor}
     if other := game.settings.forgone(game.state, move):
         made["forgone"] = dice.throw(live, game, other)
+    if actor not in ("computer", "chance") and (
+        told := game.settings.advice_given(game.state, move)
+    ):
+        made["advice"] = told
     live.record("moved", game=game.id, **made, seconds=seconds)
     if game.over:
         if not game.practice:
@@ -173,9 +185,8 @@ def _start_practice(live: LiveSession, subject: Subject) -> None:
     number = subject.games_begun + 1
     seats: list[str | None] = [None] * subject.treatment.game.seats
     seats[(number - 1) % len(seats)] = subject.code
-    place = list(live.state.subjects).index(subject.code) + 1
     part = f"-part{subject.part}" if subject.part > 1 else ""
-    _start(live, subject, f"practice-{place}-{number}{part}", seats)
+    _start(live, subject, f"practice-{subject.number}-{number}{part}", seats)
 
 
 def _start_next_game(live: LiveSession, subject: Subject) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from design import pay
 from design.outcome import Outcome
 from lab.live import admission, lobby, questions
-from lab.live.session import LiveSession
+from lab.live.session import SILENCE, LiveSession
 from lab.record.game import Game
 from lab.record.session import Session
 from lab.record.subject import Stage, Subject
@@ -74,6 +74,13 @@ def _removable(live: LiveSession, subject: Subject) -> bool:
     return taking_part or _in_last_apps(live, subject)
 
 
+def _has_a_page_open(live: LiveSession, subject: Subject) -> bool | None:
+    """None for those who are done, and need none."""
+    if is_done(live.state, subject):
+        return None
+    return live.clock.now - live.last_sign.get(subject.code, 0.0) < SILENCE
+
+
 def _name(live: LiveSession, code: str | None) -> str:
     if code is None:
         return "computer"
@@ -96,6 +103,8 @@ def _game_row(live: LiveSession, game: Game) -> dict[str, Any]:
 def _subject_row(live: LiveSession, subject: Subject) -> dict[str, Any]:
     on_live_page = subject.stage in (Stage.PRACTICE, Stage.LOBBY, Stage.GAMES)
     holding_up = subject.stage == Stage.GAMES and subject.between_games and not subject.ready
+    game = subject.game
+    on_turn = game and not game.practice and game.seats.index(subject.code) in game.awaited
     return {
         "code": subject.code,
         "label": subject.label,
@@ -107,7 +116,7 @@ def _subject_row(live: LiveSession, subject: Subject) -> dict[str, Any]:
         "outcome": subject.outcome,
         "done": is_done(live.state, subject),
         "in_survey": bool(questions.due(live, subject)),
-        "connected": live.present(subject) if on_live_page else None,
+        "connected": live.present(subject) if on_live_page else _has_a_page_open(live, subject),
         "game": subject.games_begun,
         "idle": int(live.awaited_for(subject))
         if holding_up and _removable(live, subject)
@@ -115,5 +124,7 @@ def _subject_row(live: LiveSession, subject: Subject) -> dict[str, Any]:
         "quiz_tries": len(subject.quiz),
         "waited": int(lobby.waited(live, subject)),
         "timeouts": subject.timeouts,
+        "awaited": int(live.awaited_for(subject.game)) if subject.game and on_turn else None,
+        "fault": live.app_errors.get(subject.code) if _removable(live, subject) else None,
         "removable": _removable(live, subject),
     }

@@ -50,6 +50,10 @@ class LiveSession:
         """When each subject with an open page was last heard from."""
         self.last_sign: dict[str, float] = {}
         """By the clock, when any page of each subject was last open."""
+        self.round_trips: dict[str, float] = {}
+        """The seconds that each subject's line last took to answer."""
+        self.app_errors: dict[str, str] = {}
+        """Why a subject's page of an own app has failed."""
         self.closed_at = 0.0
         self.seen: set[str] = set()
         """Subjects who have opened a page since this server started."""

@@ -36,7 +36,7 @@ def subject_view(live: LiveSession, subject: Subject, steps_known: int = 0) -> d
 
 
 def _lobby_view(live: LiveSession, subject: Subject) -> dict[str, Any]:
-    waited = int(lobby.waited(live, subject)) - subject.waited_in_earlier_parts
+    waited = int(lobby.waited_here(live, subject))
     return {"waited": waited, "cap": 0 if subject.group else live.design.lobby_seconds}
 
 
@@ -48,12 +48,12 @@ def _seconds_left(live: LiveSession, subject: Subject) -> float | None:
         left = match.seconds_left(live, subject, game)
     else:
         return None
-    return None if left is None else round(left, 1)
+    return None if left is None else round(max(left, 0), 1)
 
 
 def _game_view(live: LiveSession, subject: Subject, game: Game, known: int) -> dict[str, Any]:
-    seat, steps = game.seats.index(subject.code), game.public_steps
-    seen = game.rules.seen_by(game.state, seat)
+    seat = game.seats.index(subject.code)
+    seen, steps = game.rules.seen_by(game.state, seat), game.steps_seen_by(seat)
     return {
         "id": game.id,
         "seat": seat,

@@ -10,6 +10,9 @@ from lab.record.session import Session
 from lab.record.subject import Subject
 
 _KEYS = (SESSION, PARTICIPANT, Column("round", "whole", "The app's round, from 1.", required=True))
+_TIMED_OUT = Column(
+    "timed_out_on", "label", "The pages whose time ran out, so that their fields may be defaults."
+)
 _NOT_COVARIATES = ("payoff", "group", "id_in_group")
 
 
@@ -19,6 +22,7 @@ def app_table(sessions: Sequence[Session], app: str) -> ExportTable:
     rows = [
         dict(zip(keys, (session.code, subject.code, number), strict=True))
         | {f"player_{name}" if name in keys else name: value for name, value in fields.items()}
+        | {_TIMED_OUT.name: " ".join(subject.timed_out.get((app, number), ())) or None}
         for session in sessions
         for subject in session.subjects.values()
         if app in subject.apps
@@ -28,11 +32,14 @@ def app_table(sessions: Sequence[Session], app: str) -> ExportTable:
     columns = list(dict.fromkeys([*keys, *(name for row in rows for name in row)]))
     closed = {name for session in sessions for name in session.closed_fields.get(app, ())}
     own = [_column(name, rows, name in closed or name == "role") for name in columns[len(keys) :]]
-    return ExportTable.of(Codebook(f"{app}.csv", title, (*_KEYS, *own)), columns, rows)
+    table = ExportTable.of(Codebook(f"{app}.csv", title, (*_KEYS, *own)), columns, rows)
+    return table._replace(own=[column.name for column in own if column.name not in closed])
 
 
 def _column(name: str, rows: Sequence[dict[str, Any]], is_closed: bool) -> Column:
     """Typed text can identify someone, so a replication package leaves it out."""
+    if name == _TIMED_OUT.name:
+        return _TIMED_OUT
     numeric = all(isinstance(row.get(name), int | float | None) for row in rows)
     meaning = "The app's own field."
     return Column(name, "number" if numeric else "text", meaning, public=numeric or is_closed)
@@ -52,5 +59,7 @@ def covariates(subject: Subject) -> dict[str, Any]:
                 numbers = len(given) > 1 and all(isinstance(v, int | float) for v in given)
                 values[f"{app}_{name}"] = fmean(given) if numbers else given[-1] if given else None
         values[f"{app}_earnings"] = result.line.amount
+        if timeouts := sum(len(pages) for key, pages in subject.timed_out.items() if key[0] == app):
+            values[f"{app}_timeouts"] = timeouts
     stored = subject.participant_fields.items()
     return values | {name: value for name, value in stored if isinstance(value, int | float | str)}

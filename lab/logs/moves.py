@@ -9,6 +9,7 @@ from design.games.missing import MissingGame
 from lab.logs.tables import ExportTable, cluster_of, iso_time
 from lab.record.game import Game
 from lab.record.session import Session
+from solver.errors import JrgError
 from solver.rules import CHANCE
 
 
@@ -43,6 +44,20 @@ def _players_steps(game: Game) -> list[Step]:
         elif steps:
             steps[-1] = steps[-1]._replace(faces=steps[-1].faces + step.faces, after=step.after)
     return steps
+
+
+def drop_unsolvable_advice(session: Session) -> str:
+    """Formats 1 and 2 did not store advice. Returns why it cannot be worked out again, if so."""
+    try:
+        for game in session.games.values():
+            for step in game.steps:
+                if step.advice is None and step.after is not None and step.seat != CHANCE:
+                    game.settings.advice_given(step.before, step.move)
+    except (JrgError, MemoryError) as error:
+        for game in session.games.values():
+            game.steps[:] = [step._replace(advice=step.advice or "") for step in game.steps]
+        return str(error) or "There is too little memory to solve its game."
+    return ""
 
 
 def _row(session: Session, game: Game, step: Step) -> dict[str, Any] | None:

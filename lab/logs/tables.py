@@ -1,6 +1,6 @@
 """What the tables of an export share."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any, NamedTuple, Self
 
@@ -13,6 +13,8 @@ class ExportTable(NamedTuple):
     codebook: Codebook
     columns: list[str]
     rows: Iterator[list[Any]]
+    own: Collection[str] = ()
+    """The columns that an own app fills."""
 
     @classmethod
     def of(cls, codebook: Codebook, columns: list[str], rows: Iterable[Mapping[str, Any]]) -> Self:

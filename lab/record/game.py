@@ -8,7 +8,7 @@ from typing import Any
 from design import Treatment
 from design.games import GameSettings, Step
 from design.games.missing import MissingGame
-from solver.rules import CHANCE, SIDES
+from solver.rules import CHANCE, SIDES, move_seen_by
 
 
 @dataclass(eq=False)
@@ -32,6 +32,7 @@ class Game:
         self.resigned: int | None = None
         """The seat that gave up."""
         self._revealed = 0
+        self._seen: dict[int, list[Step]] = {}
         self.state: Any = None
         self.awaited: tuple[int, ...] = ()
         self.problem = full.problem if isinstance(full, MissingGame) else ""
@@ -58,6 +59,19 @@ class Game:
     def public_steps(self) -> list[Step]:
         """Moves made at the same time stay sealed until the last of them is in."""
         return self.steps if self._revealed == len(self.steps) else self.steps[: self._revealed]
+
+    def steps_seen_by(self, seat: int) -> list[Step]:
+        """The public steps, without what the rules keep from this seat."""
+        seen, rules = self._seen.setdefault(seat, []), self.rules
+        for step in self.public_steps[len(seen) :]:
+            move = move_seen_by(
+                rules, step.before, step.seat, step.move, step.faces, step.after, seat
+            )
+            before, after = rules.seen_by(step.before, seat), rules.seen_by(step.after, seat)
+
+            private = step if step.seat == seat else step._replace(forgone=(), advice="")
+            seen.append(private._replace(move=move, before=before, after=after))
+        return seen
 
     def add(self, step: Step) -> None:
         self.steps.append(step)

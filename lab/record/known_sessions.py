@@ -33,8 +33,19 @@ def read(study: Path) -> list[str] | None:
 
 
 def write(study: Path, sessions: Iterable[str], restoring: bool = False) -> None:
-    contents = {"sessions": list(sessions), "restoring": restoring}
+    home = original_of(study) or study.resolve()
+    contents = {"sessions": list(sessions), "restoring": restoring, "home": str(home)}
     write_whole(study / KNOWN_SESSIONS_FILE, json.dumps(contents) + "\n")
+
+
+def original_of(study: Path) -> Path | None:
+    """The folder that this one was copied from, as long as that still holds the study."""
+    with suppress(OSError, ValueError, KeyError, TypeError, InputError):
+        stored = json.loads((study / KNOWN_SESSIONS_FILE).read_bytes())
+        home = Path(stored["home"])
+        if not home.samefile(study) and set(read(home) or ()) & set(stored["sessions"]):
+            return home
+    return None
 
 
 def check(study: Path, known: list[str] | None, held: Collection[str]) -> None:

@@ -20,5 +20,10 @@ def _store_earnings(events: Sequence[Event]) -> list[Event]:
     ]
 
 
-MIGRATIONS: list[Callable[[Sequence[Event]], list[Event]]] = [_store_earnings]
+def _keep(events: Sequence[Event]) -> list[Event]:
+    """Format 3 has more kinds of event, and reads those of format 2 as they are."""
+    return []
+
+
+MIGRATIONS: list[Callable[[Sequence[Event]], list[Event]]] = [_store_earnings, _keep]
 """The step at index i gives the events that take a session from format i + 1 to format i + 2."""

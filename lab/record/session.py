@@ -46,14 +46,17 @@ class Session:
         self.groups: list[MatchingGroup] = []
         self.games: dict[str, Game] = {}
         self.running: dict[str, Game] = {}
+        self.arrivals = 0
         self.consents = 0
+        self.restores = 0
         self.paused = False
         self.closed = False
         self.rehearsal = self.design.rehearsal
         self.deleted = False
         """Whether oTree's copy has gone, and with it the subjects' pages."""
         self.length = 1
-        self._time = created.time
+        self.time = created.time
+        """Of the latest event."""
         self._shown: dict[str, dict[str, Any]] = self.texts
         self._replaying = False
         self.format: int = created.data.get("format", 1)
@@ -69,9 +72,13 @@ class Session:
         return session
 
     def apply(self, event: Event) -> None:
-        self._time = event.time
+        self.time = event.time
         getattr(self, f"_on_{event.kind}")(**event.data)
         self.length += 1
+
+    @property
+    def is_trial(self) -> bool:
+        return self.demo or self.rehearsal
 
     def people_in(self, game: Game) -> list[Subject]:
         """Those at the table whom no computer has replaced."""
@@ -116,7 +123,13 @@ class Session:
     def _on_arrived(
         self, subject: str, label: str, assignment: str, simulated: bool, study: str = ""
     ) -> None:
-        self.subjects[subject] = Subject(subject, label, assignment, simulated, study)
+        self.arrivals += 1
+        person = self.subjects[subject] = Subject(subject, label, assignment, simulated, study)
+        person.number, person.arrived = self.arrivals, self.time
+
+    def _on_lapsed(self, subject: str) -> None:
+        """They never answered the consent page, and their place has gone to someone else."""
+        del self.subjects[subject]
 
     def _on_returned(self, subject: str, assignment: str, study: str = "") -> None:
         person = self.subjects[subject]
@@ -128,7 +141,7 @@ class Session:
     def _on_consented(self, subject: str, treatment: str) -> None:
         person = self.subjects[subject]
         person.parts = (self.design.treatment(treatment),)
-        person.stage, person.began = Stage.QUIZ, self._time
+        person.stage, person.began = Stage.QUIZ, self.time
         self.consents += 1
 
     def _on_instructed(self, subject: str) -> None:
@@ -141,11 +154,12 @@ class Session:
     def _on_began_part(self, subject: str, part: int) -> None:
         person = self.subjects[subject]
         person.part, person.instructed = part, False
-        person.waited_in_earlier_parts = person.seconds_waited
 
     def _on_advanced(self, subject: str, stage: str) -> None:
         person = self.subjects[subject]
         person.stage, person.ready = Stage(stage), False
+        if person.stage == Stage.LOBBY:
+            person.waited_elsewhere = person.seconds_waited
         if person.stage != Stage.ENDED:
             person.game = None
 
@@ -186,6 +200,7 @@ class Session:
         actor: str,
         seconds: float | None,
         forgone: Sequence[int] = (),
+        advice: str = "",
     ) -> None:
         played = self.games[game]
         try:
@@ -196,8 +211,9 @@ class Session:
             # A study's own rules can be edited after its games were played.
             after, name = None, played.settings.name
             played.problem = f"The rules of the game {name!r} no longer allow {game}: {error}"
-        made = (seat, move, tuple(faces), actor, self._time, seconds)
-        played.add(Step(*made, played.state, after, tuple(forgone)))
+        made = (seat, move, tuple(faces), actor, self.time, seconds)
+        shown = advice if advice or self.format > 2 else None
+        played.add(Step(*made, played.state, after, tuple(forgone), shown))
         if actor == "timeout":
             self.subjects[played.seats[seat] or ""].timeouts += 1
         if played.over and not played.problem:
@@ -224,6 +240,10 @@ class Session:
         result.line = line
         result.rounds |= {int(number): fields for number, fields in rounds.items()}
 
+    def _on_timed_out(self, subject: str, app: str, round: int, page: str) -> None:
+        pages = self.subjects[subject].timed_out.setdefault((app, round), [])
+        pages += [page] if page not in pages else []
+
     def _on_described(self, subject: str, fields: dict[str, Any]) -> None:
         self.subjects[subject].participant_fields = fields
 
@@ -239,11 +259,11 @@ class Session:
             self.running.pop(person.game.id, None)
         if person.game and not person.game.over:
             person.game.stand_ins.add(person.game.seats.index(subject))
-        if outcome == Outcome.NO_PARTNER and person.stage != Stage.LOBBY:
+        if outcome == Outcome.NO_PARTNER and person.stage != Stage.LOBBY and self.format == 1:
             # Format 1 had no other word for it.
             outcome = Outcome.SENT_AWAY
         person.stage, person.outcome, person.game = Stage.ENDED, Outcome(outcome), None
-        person.cause, person.began = cause, person.began or self._time
+        person.cause, person.began = cause, person.began or self.time
 
     def _on_resigned(self, game: str, seat: int) -> None:
         played = self.running.pop(game)
@@ -269,6 +289,7 @@ class Session:
     def _on_restored(self, seed: str) -> None:
         """Somebody may have seen the dice that came after the backup."""
         self.seed = seed
+        self.restores += 1
 
     def _on_paused(self, paused: bool) -> None:
         self.paused = paused

@@ -72,7 +72,7 @@ class Store:
     def __init__(self, url: Any, *, writer: bool = False, study: Path | None = None) -> None:
         """With `study`, it refuses a record that lacks a session which that folder has run."""
         self._writer = writer
-        self._study = study
+        self.study = study
         # Read before the record, since a running server adds to the record first.
         self._known = known_sessions.read(study) if study else None
         self._in_doubt = False
@@ -143,6 +143,13 @@ class Store:
             kept = connection.dialect.has_table(connection, _LEDGER.name)
             return connection.scalar(_LEDGER.select()) if kept else None
 
+    def lock_ledger(self) -> None:
+        """Until this store closes. Several folders can share a PostgreSQL database."""
+        if self._engine.name != "sqlite":
+            with self._transaction() as connection:
+                connection.execute("SET LOCAL lock_timeout = '60s'")
+                connection.execute(f"SELECT pg_advisory_lock({_ADVISORY_LOCK + 1})")
+
     def keep_ledger_copy(self, copy: str) -> None:
         """Any process may call this, also while a server is running."""
         with self._transaction() as connection:
@@ -180,8 +187,8 @@ class Store:
                 f"This study's database has format {found}, from a newer jrg; this one reads up to "
                 f"format {current_format()}. Upgrade jrg. Nothing was changed."
             )
-        if self._study:
-            known_sessions.check(self._study, self._known, self.session_codes() if found else ())
+        if self.study:
+            known_sessions.check(self.study, self._known, self.session_codes() if found else ())
         if self._writer:
             self._bring_up_to_date(found)
             self._list_sessions(self.of_kind("created"))
@@ -191,11 +198,11 @@ class Store:
     def _list_sessions(self, events: Sequence[Event]) -> None:
         real = [e.session for e in events if e.kind == "created" and not e.data.get("demo")]
         known = list(dict.fromkeys([*(self._known or ()), *real]))
-        if self._study and known != self._known:
+        if self.study and known != self._known:
             self._known = known
             # The events are stored, so a full disk must not fail them. The next start catches up.
             with suppress(OSError):
-                known_sessions.write(self._study, known)
+                known_sessions.write(self.study, known)
 
     def _bring_up_to_date(self, found: int | None) -> None:
         sqlite = self._engine.name == "sqlite"

@@ -49,6 +49,9 @@ class Subject:
     simulated: bool
     platform_study: str = ""
     """The platform's id of the study that sent them."""
+    number: int = 0
+    """Their place in the order of arrival, from 1."""
+    arrived: float = 0.0
     stage: Stage = Stage.CONSENT
     outcome: Outcome = Outcome.UNFINISHED
     began: float = 0.0
@@ -63,7 +66,8 @@ class Subject:
     quizzes: dict[int, list[dict[str, Any]]] = field(default_factory=dict)
     """For each part and try: each question's answer, and whether it was right."""
     seconds_waited: int = 0
-    waited_in_earlier_parts: int = 0
+    waited_elsewhere: int = 0
+    """Those of the seconds that came before this visit to the lobby."""
     group: MatchingGroup | None = None
     paid_games: frozenset[int] = frozenset()
     game: Game | None = None
@@ -73,6 +77,8 @@ class Subject:
     timeouts: int = 0
     game_lines: dict[int, pay.Line] = field(default_factory=dict)
     apps: dict[str, AppResult] = field(default_factory=dict)
+    timed_out: dict[tuple[str, int], list[str]] = field(default_factory=dict)
+    """For an own app and a round, the pages on which their time ran out."""
     participant_fields: dict[str, Any] = field(default_factory=dict)
     """What the study's own apps have stored on oTree's participant."""
     excused: bool = False

@@ -11,12 +11,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from design import Design, Treatment, load_design
-from design.configs import STUDY_FILE
 from lab.record.session import Session
 from lab.simulated.server import PrivateServer
 from lab.simulated.subject import SimulatedSubject, admit
-from lab.study.folder import own_code
-from lab.texts.files import TEXTS_FOLDER
+from lab.study.folder import own_files
 from solver.errors import InputError, JrgError
 from solver.rules import Player
 
@@ -36,7 +34,7 @@ def pilot(
 ) -> list[Session]:
     """Plays one session of each named config, with this many subjects.
 
-    Of a `study`, only the settings, the texts and the code are read.
+    Of a `study`, only the researcher's own files are read.
     """
 
     def recorded(server: PrivateServer, code: str) -> Session:
@@ -44,10 +42,10 @@ def pilot(
 
     with TemporaryDirectory(prefix="jrg-pilot-") as folder:
         if study:
-            shutil.copy(study / STUDY_FILE, folder)
-            for name in (TEXTS_FOLDER, *own_code(study)):
-                if (study / name).exists():
-                    shutil.copytree(study / name, Path(folder, name))
+            for file in own_files(study):
+                copy = folder / file.relative_to(study)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(file, copy)
         environment = {"JRG_SIMULATION_SEED": str(seed), "JRG_APP_BOTS": "1"}
         with PrivateServer(Path(folder), environment) as server:
             subjects = {}

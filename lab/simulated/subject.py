@@ -15,7 +15,7 @@ from websockets.legacy.client import WebSocketClientProtocol, connect
 
 from design import Treatment
 from design.games import GameSettings
-from lab.live.limits import MESSAGES_A_SECOND
+from lab.live.limits import APP_FAULT, MESSAGES_A_SECOND
 from lab.quiz import right_answers
 from lab.record.session import Session
 from lab.simulated.server import client
@@ -102,7 +102,7 @@ class SimulatedSubject:
                 if reply.ok:
                     self.url, self.page = reply.url, _page_of(reply)
                     return
-                if self.page == OWN_PAGE:
+                if self.page == OWN_PAGE or APP_FAULT in reply.headers:
                     # Trying again would skip one of the bot's submissions.
                     break
             await asyncio.sleep(0.2)
@@ -159,15 +159,15 @@ class SimulatedSubject:
         """Plays the steps shown through the rules, to know the state as its seat may."""
         if not (game := view.get("game")):
             return
-        rules, first = self._settings(view).rules, game["steps_from"]
+        settings, first = self._settings(view), game["steps_from"]
         if game["id"] not in self.seen:
-            self._state = rules.start()
+            self._state = settings.rules.start()
         steps = self.seen.setdefault(game["id"], [])
         known = steps[first:]
         self.contradictions += game["steps"][: len(known)] != known
-        for step in game["steps"][len(known) :]:
-            self._state = rules.apply(self._state, step["seat"], step["move"], step["faces"])
-            steps.append(step)
+        new = game["steps"][len(known) :]
+        self._state = settings.follow(self._state, game | {"steps": new})
+        steps += new
         if view["stage"] == "games":
             earlier = sum(part.games for part in self._treatments[: self.part - 1])
             self.games_finished = earlier + view["games_begun"] - (not game["over"])

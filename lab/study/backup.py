@@ -10,28 +10,26 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from design.configs import STUDY_FILE
 from lab.files import put_in_place
 from lab.record.known_sessions import OTREE_FILE
 from lab.record.store import RECORD_FILE, Store, current_format, postgres_url
-from lab.study.folder import own_code
+from lab.study.folder import own_files
 from lab.study.payments import PAYMENTS_FOLDER
 from lab.study.payments.restores import RESTORES_FILE
+from lab.study.private import BACKUP_MANIFEST, keep_out_of_git
 from lab.study.secrets import SECRETS_FILE
-from lab.texts.files import TEXTS_FOLDER
 from solver.errors import InputError
 
-MANIFEST = "backup.json"
 FORMAT = 1
 DUMP = "database.dump"
 # The record comes last, so it is never older than the pages that follow from it.
 SQLITE_FILES = (OTREE_FILE, RECORD_FILE)
-_KEPT = (STUDY_FILE, SECRETS_FILE, TEXTS_FOLDER, PAYMENTS_FOLDER, RESTORES_FILE)
 
 
 def back_up(study: Path, archive: Path) -> None:
-    """Writes the databases, settings, texts, secrets, ledger and own code to a new `archive`."""
+    """Writes the databases, secrets, ledger and all the researcher's files to a new `archive`."""
     Store.of_study(study).close()
+    keep_out_of_git(study)
     if archive.exists():
         raise InputError(f"{archive} exists already. Choose another name.")
     archive.parent.mkdir(parents=True, exist_ok=True)
@@ -40,15 +38,15 @@ def back_up(study: Path, archive: Path) -> None:
         databases = _copy_databases(study, scratch)
         (whole := scratch / "backup.zip").touch(mode=0o600)
         with ZipFile(whole, "w", ZIP_DEFLATED, strict_timestamps=False) as backup:
-            backup.writestr(MANIFEST, json.dumps({"format": FORMAT, "record": current_format()}))
+            manifest = {"format": FORMAT, "record": current_format()}
+            backup.writestr(BACKUP_MANIFEST, json.dumps(manifest))
             for path in databases:
                 backup.write(path, path.name)
-            for kept in (study / name for name in (*_KEPT, *own_code(study))):
-                # Batches' folders come before the ledger, which is thus never behind them.
-                for path in sorted((kept, *kept.rglob("*"))):
-                    passing = "__pycache__" in path.parts or path.suffix in (".partial", ".lock")
-                    if path.is_file() and not passing:
-                        backup.write(path, path.relative_to(study))
+            # Batches' folders come before the ledger, which is thus never behind them.
+            payments = sorted((study / PAYMENTS_FOLDER).rglob("*"))
+            for path in (*own_files(study), study / SECRETS_FILE, study / RESTORES_FILE, *payments):
+                if path.is_file() and path.suffix not in (".partial", ".lock"):
+                    backup.write(path, path.relative_to(study))
         put_in_place(whole, archive)
 
 

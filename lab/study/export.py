@@ -1,6 +1,5 @@
 """Writing a study's research data."""
 
-import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -14,9 +13,11 @@ from analysis.logs.spreadsheet import write_csv
 from design.games import games, log_of
 from lab import logs
 from lab.files import draft_of
+from lab.logs.moves import drop_unsolvable_advice
 from lab.logs.tables import ExportTable, iso_time
 from lab.record.session import Session
 from lab.study.labels import Censor, export_labels
+from lab.study.overwriting import UNDER_WAY, check_replaceable, checksum
 from lab.study.sessions import deleted_notes, read_sessions, without_rehearsals
 from solver.errors import InputError
 
@@ -35,7 +36,7 @@ def export_study(
     codes: Sequence[str] = (),
     *,
     demos: bool = False,
-    hide_codes: bool | None = None,
+    hide_codes: bool = True,
 ) -> Exported:
     """Writes a study's tables, with nothing in them that opens a page or claims a reward.
 
@@ -48,10 +49,10 @@ def export_study(
     demos
         Whether to include the Demo page's sessions.
     hide_codes
-        Whether labels replace the participants' codes. By default they do, except in sessions
-        that an earlier release stored and exported under their codes.
+        Whether labels replace the participants' codes, which open their pages.
     """
-    sessions, notes = read_sessions(study, codes), list[str]()
+    every, notes = read_sessions(study), list[str]()
+    sessions = read_sessions(study, codes) if codes else every
     if not codes:
         real = [session for session in sessions if not session.demo]
         if len(real) < len(sessions) and not demos:
@@ -62,21 +63,20 @@ def export_study(
                 notes.append("Only demo sessions have been played, so this export holds those.")
         sessions, left_out = without_rehearsals(sessions)
         notes += left_out
-        classes = [session.code for session in sessions if session.design.is_class]
-        if classes and any(s.subjects for s in sessions if s.code not in classes):
+        classes = [
+            session.code for session in sessions if session.design.is_class and not session.demo
+        ]
+        if classes:
             sessions = [session for session in sessions if session.code not in classes]
             notes.append(
                 f"Classes left out, since students give no consent: {', '.join(classes)}. "
                 "To export one, name it with --session."
             )
-    labels = export_labels(sessions, hide_codes)
-    files = export(sessions, out, labels)
+    for session in sessions:
+        if problem := drop_unsolvable_advice(session):
+            notes.append(f"The log of session {session.code} lacks the advice shown. {problem}")
+    files = export(sessions, out, export_labels(every) if hide_codes else {}, every)
     notes += deleted_notes(sessions, "exported") + missing_columns(sessions)
-    if showing := [s.code for s in sessions if any(labels[code] == code for code in s.subjects)]:
-        notes.append(
-            f"This export names the people of {', '.join(showing)} by their codes, which open "
-            "their pages while the server runs. To share it, export with --hide-codes."
-        )
     return Exported([session.code for session in sessions], files, notes)
 
 
@@ -87,11 +87,15 @@ def earlier_tables(out: Path) -> list[Path]:
 
 
 def export(
-    sessions: Sequence[Session], out: Path, labels: Mapping[str, str] | None = None
+    sessions: Sequence[Session],
+    out: Path,
+    labels: Mapping[str, str] | None = None,
+    study: Sequence[Session] = (),
 ) -> list[Path]:
     """A table for each game and own app of the sessions, their people, designs and codebook.
 
-    `labels` replace the participants' codes. No file is replaced until all have been written.
+    `labels` replace the participants' codes, and `study` has the record's other sessions too.
+    No file is replaced until all have been written.
     """
     out.mkdir(parents=True, exist_ok=True)
     moves, people, apps = _tables(sessions)
@@ -101,13 +105,14 @@ def export(
             f"{min(stale)} is from another export, and would be analysed with this one. "
             "Choose another --out, or move that file."
         )
-    censor, books = Censor(sessions, labels or {}), [table.codebook for table in tables]
+    censor, books = Censor(study or sessions, labels or {}), [table.codebook for table in tables]
     # Drafts take their places in reverse. So sessions.json comes first, and gives away any table
     # that an interruption leaves from the export before.
-    with ExitStack() as drafts:
+    with ExitStack() as unfinished:
+        drafts: dict[str, Path] = {}
 
         def draft(name: str) -> Path:
-            return drafts.enter_context(draft_of(out / name))
+            return drafts.setdefault(name, unfinished.enter_context(draft_of(out / name)))
 
         files = {t.codebook.file: _write(draft(t.codebook.file), t, censor) for t in tables}
         parts = [f"## {book.file}\n\n{book.title}\n\n{book.markdown()}" for book in books]
@@ -118,9 +123,12 @@ def export(
             "logs": [{"game": name, **asdict(table.codebook)} for name, table in moves.items()],
             "apps": [{"app": app, **asdict(table.codebook)} for app, table in apps.items()],
             "files": files,
+            "codebook": checksum(drafts[CODEBOOK_FILE]),
         }
         text = json.dumps(contents, indent=2, ensure_ascii=False)
         draft(SESSIONS_FILE).write_text(text + "\n", encoding="utf-8", errors="replace")
+        check_replaceable(out, drafts, {s.code: s.restores for s in study or sessions})
+    (out / UNDER_WAY).unlink()
     return [out / name for name in (*files, SESSIONS_FILE, CODEBOOK_FILE)]
 
 
@@ -168,8 +176,7 @@ def _write(path: Path, table: ExportTable, censor: Censor) -> dict[str, Any]:
             yield row
 
     write_csv(path, table.columns, rows())
-    with path.open("rb") as file:
-        return {"sha256": hashlib.file_digest(file, "sha256").hexdigest(), "rows": written}
+    return {"sha256": checksum(path), "rows": written}
 
 
 def _described(session: Session, censor: Censor) -> dict[str, Any]:
@@ -180,6 +187,7 @@ def _described(session: Session, censor: Censor) -> dict[str, Any]:
         "simulated": session.simulated,
         "rehearsal": session.rehearsal,
         "deleted": session.deleted,
+        "restores": session.restores,
         "design": session.design.to_config() | {"completion_codes": {}, "completion_urls": {}},
         "texts": censor.texts(session.texts),
     }

@@ -1,14 +1,15 @@
 """Making a study's folder, and keeping it to one server."""
 
+import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from design.apps import app_folders
 from design.configs import STUDY_FILE
-from design.games.registry import game_folders
 from lab.files import write_whole
 from lab.record.known_sessions import OTREE_FILE as OTREE_FILE
+from lab.study.private import is_private, keep_out_of_git
 from lab.texts import default_files
 from lab.texts.files import TEXTS_FOLDER
 from solver.errors import InputError
@@ -21,6 +22,7 @@ def make_study(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, so it cannot be the study's folder.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    keep_out_of_git(folder)
     # oTree needs this folder, and serves what is put in it.
     (folder / "_static").mkdir(exist_ok=True)
     is_new = not (folder / STUDY_FILE).exists()
@@ -35,10 +37,20 @@ def make_study(folder: Path) -> None:
         write_whole(folder / STUDY_FILE, Path(__file__).with_name(STUDY_FILE).read_bytes())
 
 
-def own_code(study: Path) -> list[str]:
-    """The folders of the study's own games and apps, and those that oTree apps share."""
-    folders = {*game_folders(study), *app_folders(study)}
-    return ["_static", "_templates", "_locale", *sorted(folder.name for folder in folders)]
+def own_files(study: Path) -> Iterator[Path]:
+    """All that the researcher has put in the folder. An app may need any module or data in it."""
+
+    def is_own(path: Path) -> bool:
+        passing = path.name.startswith((".", "__pycache__", "__temp")) or path.name == "server.log"
+        apart = any((path / mark).exists() for mark in ("pyvenv.cfg", STUDY_FILE))
+        return not (passing or apart or is_private(path))
+
+    seen = set()
+    for folder, folders, files in os.walk(study, followlinks=True):
+        seen.add(Path(folder).resolve())
+        inside = (Path(folder, name) for name in sorted(folders))
+        folders[:] = [path.name for path in inside if is_own(path) and path.resolve() not in seen]
+        yield from filter(is_own, (Path(folder, name) for name in sorted(files)))
 
 
 def lock_study(folder: Path) -> FileLock:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lab.record.store import Event, Store
 from lab.study.folder import lock_study
+from lab.study.payments.promises import note_promises
 from lab.study.sessions import read_sessions
 from solver.errors import InputError
 
@@ -20,4 +21,6 @@ def mark(study: Path, codes: Sequence[str], rehearsal: bool) -> None:
         raise InputError(f"{error} Stop it, or mark the session in the admin.") from None
     with lock, closing(Store.of_study(study, writer=True)) as store:
         last, data = store.last_events(), {"rehearsal": rehearsal}
-        store.append([Event(c, last[c].number + 1, time.time(), "marked", data) for c in {*codes}])
+        marks = [Event(c, last[c].number + 1, time.time(), "marked", data) for c in {*codes}]
+        store.append(marks)
+        note_promises(study, {}, marks)

@@ -8,6 +8,7 @@ import time
 import zlib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any, NamedTuple
@@ -27,12 +28,14 @@ from lab.record.store import (
     postgres_url,
     sqlite_url,
 )
-from lab.study.backup import DUMP, FORMAT, MANIFEST, SQLITE_FILES, run_postgres
+from lab.study.backup import DUMP, FORMAT, SQLITE_FILES, run_postgres
 from lab.study.folder import lock_study
 from lab.study.payments import ledger as ledgers
 from lab.study.payments.claims import claims_in
 from lab.study.payments.ledger import PAYMENTS_FOLDER, Ledger
+from lab.study.payments.promises import PROMISES_PATH, read_promises
 from lab.study.payments.restores import RESTORES_FILE, Restores, read_restores, write_restores
+from lab.study.private import BACKUP_MANIFEST, keep_out_of_git
 from lab.study.sessions import replayed
 from solver.errors import InputError, JrgError
 
@@ -45,13 +48,15 @@ class _Replaced(NamedTuple):
     """What the record that a restore replaces can still tell."""
 
     restores: Restores
-    ledger: Ledger = Ledger()
+    ledger: Ledger | None = None
+    """The record's copy, if the record could be read."""
     rehearsals: Mapping[str, bool] = {}
 
 
 def restore(archive: Path, study: Path) -> Path | None:
     """Puts the backup's files back, but keeps whichever ledger has paid more batches.
 
+    In another folder, the ledger is marked as unsure, since the study may have paid on elsewhere.
     What people have earned since the backup stays owed. Places that were free get new codes, and
     the sessions new dice, since someone may have used both by now.
 
@@ -69,22 +74,27 @@ def restore(archive: Path, study: Path) -> Path | None:
             kind = "SQLite. Unset" if url else "PostgreSQL. Set"
             raise InputError(f"{archive} is a backup of a study on {kind} DATABASE_URL.")
         ledger = _latest_ledger(study, unpacked)
-        restores = read_restores(unpacked) | read_restores(study)
+        promised, marks = read_promises(unpacked)
+        restores = read_restores(unpacked) | read_restores(study) | Restores(tuple(promised))
+        marks |= read_promises(study)[1]
         if url:
             _restore_postgres(url, unpacked / DUMP, study)
         with closing(Store(url or sqlite_url(unpacked / RECORD_FILE), writer=True)) as store:
-            replaced = _read_replaced(study, store.last_events())
-            ledger = _latest_ledger(study, unpacked, ledger, replaced.ledger)
+            saved = store.last_events()
+            replaced = _read_replaced(study, saved)
+            ledger = _latest_ledger(study, unpacked, ledger, replaced.ledger or Ledger())
+            ledger = replace(ledger, unsure_since=_doubt(study, replaced.ledger, saved))
             _renew_free_places(url or sqlite_url(unpacked / OTREE_FILE), store)
-            _renew_dice(store, replaced.rehearsals)
-            if ledger.batches:
-                store.keep_ledger_copy(ledger.to_json())
+            _renew_dice(store, marks | dict(replaced.rehearsals))
+            store.keep_ledger_copy(ledger.to_json())
             sessions = [e.session for e in store.of_kind("created") if not e.data["demo"]]
+        # The ledger comes first: the record that is set aside may hold its only copy.
+        _put_ledger(study, ledger)
         # From here until the last line, the study is a mixture, and every command refuses it.
         known_sessions.write(study, (), restoring=True)
-        if (restores := restores | replaced.restores) != Restores():
-            write_restores(study, restores)
-        aside = _move_in(unpacked, study, ledger)
+        write_restores(study, restores | replaced.restores)
+        aside = _move_in(unpacked, study)
+        keep_out_of_git(study)
         known_sessions.write(study, sessions)
     return aside
 
@@ -92,7 +102,7 @@ def restore(archive: Path, study: Path) -> Path | None:
 def _unpack(archive: Path, folder: Path) -> None:
     try:
         with ZipFile(archive) as backup:
-            manifest = json.loads(backup.read(MANIFEST))
+            manifest = json.loads(backup.read(BACKUP_MANIFEST))
             newer = manifest["format"] > FORMAT or manifest["record"] > current_format()
             if not newer:
                 backup.getinfo(DUMP if DUMP in backup.namelist() else RECORD_FILE)
@@ -116,23 +126,40 @@ def _latest_ledger(study: Path, unpacked: Path, *others: Ledger) -> Ledger:
     return ledger
 
 
+def _doubt(study: Path, copy: Ledger | None, saved: Mapping[str, Event]) -> str:
+    """Since when the study may have paid without this folder knowing. Empty in its own folder."""
+    with suppress(ledgers.DamagedLedgerError):
+        own = ledgers.ledger_file(study) if (study / LEDGER_PATH).exists() else copy
+        if own is not None:
+            return own.unsure_since
+        # The ledger would lie beside these, had anyone been paid.
+        if (study / PROMISES_PATH).exists() and not ledgers.batch_numbers(study):
+            return ""
+    return _time_of(saved) if copy is None else copy.unsure_since
+
+
+def _time_of(saved: Mapping[str, Event]) -> str:
+    times = [event.time for event in saved.values()]
+    return iso_time(max(times)) if times else "before the first session"
+
+
 def _read_replaced(study: Path, saved: Mapping[str, Event]) -> _Replaced:
     """`saved` has the last event of each session in the backup."""
     taken = max((event.time for event in saved.values()), default=0)
-    gap = Restores(gaps=(iso_time(taken) if saved else "before the first session",))
+    gap = Restores(gaps=() if (study / PROMISES_PATH).exists() else (_time_of(saved),))
     if not (study / RECORD_FILE).exists():
         return _Replaced(gap)
     try:
         with _copy_of_record(study) as store:
             last, ledger = store.last_events(), ledgers.ledger_copy(store)
             if not last.keys() & saved.keys() and (saved or not last):
-                return _Replaced(gap, ledger)
+                return _Replaced(gap, ledger if ledger.batches else None)
             changed = [code for code, event in last.items() if event != saved.get(code)]
             sessions = replayed(store, None, changed) if changed else []
     except (JrgError, ValueError):
         # A damaged record is the usual reason for a restore.
         return _Replaced(gap)
-    claims = [c for s in sessions if not (s.demo or s.rehearsal) for c in claims_in(s)]
+    claims = [claim for s in sessions if not s.is_trial for claim in claims_in(s)]
     older = max(event.time for event in last.values()) < taken
     restores = Restores(tuple(claims), gap.gaps if older else ())
     return _Replaced(restores, ledger, {session.code: session.rehearsal for session in sessions})
@@ -165,24 +192,25 @@ def _renew_dice(store: Store, rehearsals: Mapping[str, bool]) -> None:
     events = []
     for code, last in store.last_events().items():
         added: list[tuple[str, dict[str, Any]]] = [("restored", {"seed": secrets.token_hex(32)})]
-        if rehearsals.get(code) and not marked.get(code):
-            added.append(("marked", {"rehearsal": True}))
+        if code in rehearsals and rehearsals[code] != marked.get(code, False):
+            added.append(("marked", {"rehearsal": rehearsals[code]}))
         # With the time of its last event, a session that ended long ago is not woken.
         events += [Event(code, last.number + n, last.time, *e) for n, e in enumerate(added, 1)]
     store.append(events)
 
 
-def _move_in(unpacked: Path, study: Path, ledger: Ledger) -> Path | None:
-    """The payments folder is only added to."""
-    apart = (MANIFEST, DUMP, PAYMENTS_FOLDER, RESTORES_FILE)
-    incoming = [path for path in unpacked.iterdir() if path.name not in apart]
+def _put_ledger(study: Path, ledger: Ledger) -> None:
     try:
         ledgers.ledger_file(study)
     except ledgers.DamagedLedgerError:
         (study / LEDGER_PATH).replace(study / time.strftime(f"{LEDGER_PATH}.damaged-{_NOW}"))
-    # The ledger comes first: the record that is set aside may hold its only copy.
-    if ledger.batches:
-        write_whole(study / LEDGER_PATH, ledger.to_json())
+    write_whole(study / LEDGER_PATH, ledger.to_json())
+
+
+def _move_in(unpacked: Path, study: Path) -> Path | None:
+    """The payments folder is only added to."""
+    apart = (BACKUP_MANIFEST, DUMP, PAYMENTS_FOLDER, RESTORES_FILE)
+    incoming = [path for path in unpacked.iterdir() if path.name not in apart]
     aside = _set_aside(study, [path.name for path in incoming])
     for path in (*incoming, *(unpacked / PAYMENTS_FOLDER).glob("batch-*")):
         if not (place := study / path.relative_to(unpacked)).exists():

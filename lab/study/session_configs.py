@@ -13,6 +13,7 @@ from design.configs import STUDY_FILE, TypedNumber, session_configs, study_setti
 from design.design import ONLINE_DEFAULTS, OTREE_KEYS
 from design.games import games
 from lab.record.store import Store
+from lab.study.app_settings import for_apps
 from solver.errors import InputError
 
 
@@ -114,12 +115,12 @@ def _editable(design: Design, config: dict[str, Any]) -> dict[str, Any]:
 def _plain(config: dict[str, Any], design: Design) -> dict[str, Any]:
     """Our own decimal numbers stay text. Those of oTree and of a study's apps become floats."""
 
-    def converted(value: Any, number: type) -> Any:
+    def as_text(value: Any) -> Any:
         if isinstance(value, dict):
-            return {key: converted(item, number) for key, item in value.items()}
+            return {key: as_text(item) for key, item in value.items()}
         if isinstance(value, list):
-            return [converted(item, number) for item in value]
-        return number(value) if isinstance(value, TypedNumber) else value
+            return list(map(as_text, value))
+        return str(value) if isinstance(value, TypedNumber) else value
 
     ours = {*Design.model_fields, *treatment_names(type(arm.game) for arm in design.treatments)}
-    return {key: converted(value, str if key in ours else float) for key, value in config.items()}
+    return {key: (as_text if key in ours else for_apps)(value) for key, value in config.items()}

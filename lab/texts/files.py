@@ -13,6 +13,8 @@ from solver.errors import InputError, unknown
 TEXTS_FOLDER = "texts"
 _OPEN_SECTIONS = ("instructions", "quiz", "computer", "needs")
 """A study may add entries to these. Elsewhere, an unknown name is a typing error."""
+_RETIRED = {"entry": ("preview_title", "preview"), "game": ("needs_javascript",)}
+"""Texts that no page shows, but that a study's own copy of a file may hold."""
 _PARTS = {
     "instructions": ("text", "when"),
     "quiz": ("text", "when", "choices", "answer", "explanation"),
@@ -51,6 +53,8 @@ def text_file(name: str, study: Path | None, default: Path | None = None) -> dic
             raise InputError(f"In {own}, {section} must be a table: [{section}].")
         defaults = texts.setdefault(section, {})
         for key, entry in entries.items():
+            if key in _RETIRED.get(section, ()):
+                continue
             if key not in defaults and section not in _OPEN_SECTIONS:
                 raise unknown(f"text in [{section}] of {own}:", key, defaults)
             defaults[key] = _laid_over(

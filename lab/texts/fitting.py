@@ -18,7 +18,9 @@ def fitted_file(
     """
     # Where several apply, the last wins.
     suits = {
+        "_no_fee": not design.show_up_fee,
         "_unpaid": not design.paid,
+        "_credit": design.platform == "sona",
         "_informal": not design.is_study,
         "_class": design.is_class,
     }

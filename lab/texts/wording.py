@@ -155,6 +155,7 @@ def _facts(design: Design, treatment: Treatment, texts: Mapping[str, Any]) -> di
         "currency": design.currency,
         "platform": design.platform,
         "online": design.online,
+        "credit": design.platform == "sona",
         "class": design.is_class,
         "study": design.is_study,
         "consent": design.asks_consent,

@@ -32,6 +32,9 @@ def note_earlier_deletions() -> None:
 
 def last_page(path: str) -> Response:
     """For a subject's address that oTree no longer knows."""
+    for part in set(path.split("/")) & hall().register.lapsed.keys():
+        texts = hall().session(hall().register.lapsed[part]).state.texts_for(None)
+        return notices.notice("lapsed", 200, texts)
     code = next((part for part in path.split("/") if part in hall().register.places), None)
     live = hall().session(hall().register.places[code].session) if code else None
     if (

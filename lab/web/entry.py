@@ -1,5 +1,6 @@
 """How people get into a session: entry links, and the sheet of links for a room's seats."""
 
+import time
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,9 @@ from starlette.responses import RedirectResponse, Response
 from lab import platforms
 from lab.classroom import joining
 from lab.live import entrance
+from lab.live.monitor import is_done
 from lab.live.session import LiveSession
+from lab.record.subject import Stage
 from lab.study.payments import paid_ids
 from lab.texts import fill
 from lab.web import notices
@@ -43,9 +46,7 @@ def _enter(request: Request, typed: str) -> Response:
     live = hall().session(code)
     texts, who = live.state.texts_for(None), None
     if live.design.online:
-        if platforms.MTURK_PREVIEW in request.query_params.values():
-            return notices.notice("preview", 200, texts)
-        who = platforms.identify(live.design.platform, request.query_params)
+        who = platforms.identify(live.design.platform, request.query_params, _any_id_will_do(live))
         if who is None and not live.state.demo:
             return notices.notice("bad_link", 400, texts)
     # Without an id, a cookie brings a person back to their place.
@@ -64,7 +65,7 @@ def _enter(request: Request, typed: str) -> Response:
     if isinstance(result, joining.BadNickname):
         return _nickname_page(texts, typed, texts["class"][result.text])
     if isinstance(result, entrance.Refusal):
-        return notices.notice(result.text, 200, texts)
+        return notices.refusal(result.text, texts)
     if not who:
         request.session[cookie_name(code)] = result
     return RedirectResponse(otree.start_url(str(result)), 303)
@@ -95,12 +96,31 @@ def takes_over(session_code: str, has_label: bool) -> str | None:
     return f"/enter/{live.state.entry}" if live.design.online or not has_label else None
 
 
+def used_seat(session_code: str, label: str) -> Response | None:
+    """The next person at a seat must not see the last one's earnings."""
+    state = hall().session(session_code).state
+    if label and any(p.label == label and p.saw_earnings for p in list(state.subjects.values())):
+        return notices.notice("seat_used", 200, state.texts_for(None), reloads=True)
+    return None
+
+
+def still_playing(session_code: str) -> int:
+    """How many people need their seat's link to this session, which was active within the hour."""
+    state = hall().session(session_code).state
+    people = (p for p in list(state.subjects.values()) if p.stage != Stage.CONSENT)
+    return sum(not is_done(state, p) for p in people) if time.time() - state.time < 3600 else 0
+
+
 def needs_checking(live: LiveSession, label: str) -> bool:
     """Whether a label that came by one of oTree's links is no new, valid platform id."""
     known = hall().register.of_id(label, live.state.code) or label.casefold() in paid_ids(
         Path.cwd()
     )
-    return bool(known) or not platforms.is_id(label)
+    return bool(known) or not platforms.is_id(live.design.platform, label, _any_id_will_do(live))
+
+
+def _any_id_will_do(live: LiveSession) -> bool:
+    return live.state.is_trial or live.state.simulated
 
 
 async def seat_links(request: Request) -> Response:

@@ -10,11 +10,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from lab.live.limits import LARGEST_REQUEST
 from lab.record.store import StoreError
-from lab.web import deleted, notices
-from lab.web.app_clock import attend_to_apps
+from lab.web import deleted, notices, own_pages
+from lab.web.app_clock import attend_to_apps, make_up_for_downtime
 from lab.web.boards import BOARDS_PATH, board_files
 from lab.web.pulse import PULSE_PATH, pulse
 from lab.web.runtime import hall
+from lab.web.screen_requests import fault_in_address, fault_in_body
 from lab.web.sockets import switchboard
 
 logger = logging.getLogger("jrg")
@@ -27,7 +28,9 @@ class Gateway:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "http" and scope["path"].startswith(BOARDS_PATH):
+        if scope["type"] == "http" and (fault := fault_in_address(scope)):
+            await PlainTextResponse(fault, 404)(scope, receive, send)
+        elif scope["type"] == "http" and scope["path"].startswith(BOARDS_PATH):
             await board_files(Path.cwd())(scope, receive, send)
         elif scope["type"] == "http" and scope["path"].startswith(PULSE_PATH):
             await pulse(scope["path"])(scope, receive, send)
@@ -35,6 +38,7 @@ class Gateway:
             await self._request(scope, receive, send)
         elif scope["type"] == "lifespan":
             deleted.note_earlier_deletions()
+            make_up_for_downtime()
             jobs = (switchboard().keep_time(), attend_to_apps(scope["app"]))
             clocks = [asyncio.create_task(job) for job in jobs]
             try:
@@ -59,6 +63,9 @@ class Gateway:
                 refusal = f"A request may hold at most {LARGEST_REQUEST:,} bytes."
                 await PlainTextResponse(refusal, 413)(scope, receive, send)
                 return
+        if fault := fault_in_body(scope, bytes(body)):
+            await PlainTextResponse(fault, 400)(scope, receive, send)
+            return
         unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
 
         async def replay() -> Message:
@@ -85,7 +92,9 @@ class Gateway:
         except Exception as error:
             if not isinstance(error, StoreError):
                 logger.exception("A subject's page failed.")
-            await notices.try_again()(scope, receive, send)
+            await (own_pages.fault_page(scope["path"], error) or notices.try_again())(
+                scope, receive, send
+            )
         else:
             for message in reply:
                 await send(message)

@@ -14,11 +14,24 @@ from lab.web.otree_internals import render
 from solver.errors import InputError
 
 
-def notice(name: str, status: int = 200, texts: Mapping[str, Any] | None = None) -> Response:
-    """The page of the texts `name` and `name_title` in [entry]."""
+def notice(
+    name: str, status: int = 200, texts: Mapping[str, Any] | None = None, reloads: bool = False
+) -> Response:
+    """The page of the texts `name` and `name_title` in [entry].
+
+    One that `reloads` asks for its address again and again, until the answer is another page.
+    """
     words = escaped((texts or _study_texts())["entry"])
-    context = {"title": words[f"{name}_title"], "text": words[name], "retry": status == 503}
-    return page("lab/Notice.html", status, texts, **context)
+    context = {"title": words[f"{name}_title"], "text": words[name], "retry": reloads}
+    response = page("lab/Notice.html", status, texts, **context)
+    if reloads:
+        response.headers["Retry-After"] = "3"
+    return response
+
+
+def refusal(name: str, texts: Mapping[str, Any]) -> Response:
+    """In a lab or a class, a door that is shut may open again."""
+    return notice(name, 200, texts, reloads=name == "closed_offline")
 
 
 def welcome(texts: Mapping[str, Any]) -> Response:
@@ -36,7 +49,7 @@ def bad_seat() -> Response:
 
 
 def try_again() -> Response:
-    return notice("error", 503)
+    return notice("error", 503, reloads=True)
 
 
 def room(wait_socket: str | None, context: Mapping[str, Any]) -> Response:

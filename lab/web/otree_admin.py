@@ -9,7 +9,9 @@ from html import escape
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
+import otree.database
 import otree.export
+import otree.room
 import otree.session
 import otree.views.rest
 from otree.channels import consumers
@@ -21,7 +23,9 @@ from starlette.requests import HTTPConnection, Request
 
 from analysis.logs.spreadsheet import as_text
 from lab.live.limits import MOST_PLACES
+from lab.record.store import StoreError
 from lab.web.otree_internals import SessionRefused, is_admin
+from solver.errors import faulty_code
 
 
 class Payments(NamedTuple):
@@ -31,15 +35,19 @@ class Payments(NamedTuple):
     written: Callable[[Decimal], str]
 
 
-def install(payments: Callable[[Any], Payments], deleting: Callable[[list[str]], None]) -> None:
-    """`payments` gets a session. `deleting` gets the codes of sessions that are about to go."""
+def install(
+    payments: Callable[[Any], Payments],
+    deleting: Callable[[list[str]], None],
+    playing: Callable[[str], int],
+) -> None:
+    """`payments` gets a session, and `playing` its code. `deleting` gets the codes about to go."""
     _close_admin_sockets()
     _export_beside_play()
     _answer_rest_beside_play()
     _keep_labels_text()
     _hide_otrees_pay_settings()
     _refuse_sessions_plainly()
-    _limit_places()
+    _check_new_sessions(playing)
     _show_payments(payments)
     _report_deletions(deleting)
     # "Advance slowest" would fill free places with nobody, and hand in blank surveys.
@@ -133,7 +141,7 @@ def _answer_rest_beside_play() -> None:
     BaseRESTView.dispatch = dispatch
 
 
-def _limit_places() -> None:
+def _check_new_sessions(playing: Callable[[str], int]) -> None:
     create = otree.session.create_session
 
     def limited(*arguments: Any, num_participants: Any, **others: Any) -> Any:
@@ -142,7 +150,21 @@ def _limit_places() -> None:
                 f"A session has at most {MOST_PLACES:,} places, not {num_participants:,}. "
                 "Create several."
             )
-        return create(*arguments, num_participants=num_participants, **others)
+        room = otree.room.ROOM_DICT.get(others.get("room_name"))
+        if room and (session := room.get_session()) and (people := playing(session.code)):
+            raise SessionRefused(
+                f"In the room {room.name}, session {session.code} has people who are not done: "
+                f"{people}. A new session would take their seats' links. To go ahead, first press "
+                "Close the room on that session's page."
+            )
+        try:
+            return create(*arguments, num_participants=num_participants, **others)
+        except (SessionRefused, StoreError):
+            raise
+        except Exception as error:
+            # oTree has deleted what it had made of the session.
+            otree.database.db.commit()
+            raise SessionRefused(str(faulty_code("The session", error, "set up"))) from error
 
     otree.session.create_session = otree.views.rest.create_session = limited
 

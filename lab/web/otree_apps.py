@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import otree.common
 import otree.constants
@@ -13,13 +13,14 @@ import otree.middleware
 import sqlalchemy
 from otree import settings
 from otree.bots.bot import ParticipantBot
-from otree.lookup import get_min_idx_for_app
+from otree.currency import CURRENCY_SYMBOLS, RealWorldCurrency
+from otree.lookup import get_min_idx_for_app, get_page_lookup
 from otree.models import Participant
 from otree.models_concrete import TaskQueueMessage
 from otree.views.abstract import FormPageOrInGameWaitPage, Page, WaitPage
-from otree.views.rest import RESTGetSessionInfo
+from otree.views.rest import RESTGetSessionInfo, RESTGetSessionInfoLegacy
 from starlette.datastructures import FormData
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, Response
 
 from design.apps import FIRST_APP, LAST_APP, game_apps
 
@@ -31,8 +32,102 @@ TIMED_OUT = f"{otree.constants.timeout_happened}=1"
 """The form that oTree takes from a page whose time has run out."""
 
 
+_TIMEOUT_GRACE = 6
+"""oTree leaves a page this long to hand itself in, with what has been typed."""
+
+
+class Visit:
+    """One request for a page, or a wait page, of an own app."""
+
+    def __init__(self, page: Any, answer: Callable[[], Response]) -> None:
+        self._page, self._answer = page, answer
+        self.participant = page.participant
+        self.app: str = page._lookup.app_name
+        self.round: int = page.round_number
+        self.name = type(page).__name__
+        self.place: tuple[str, int] = (page.participant.code, page._index_in_pages)
+        self.is_wait_page = isinstance(page, WaitPage)
+        posted = page.request.method == "POST" and not self.is_wait_page
+        self.form: Mapping[str, Any] | None = page._form_data if posted else None
+
+    def answer(self) -> Response:
+        """What oTree itself would do."""
+        bot = _bots.get(self.participant.code)
+        if bot and self.form is not None:
+            self._page._form_data = _next_form(bot)
+        response = self._answer()
+        if bot and response.status_code == 200:
+            bot.path, bot.html = self._page.request.url.path, bytes(response.body).decode()
+        return response
+
+    def leave_app(self) -> Response:
+        """Goes on to the next app, and stores nothing of this page."""
+        self._page._get_next_page_index_if_skipping_apps = self._start_of_next_app
+        self._page._increment_index_in_pages()
+        return self.again()
+
+    def again(self) -> Response:
+        response: Response = self._page._redirect_to_page_the_user_should_be_on()
+        return response
+
+    @property
+    def claims_timeout(self) -> bool:
+        return bool(self.form and self.form.get(otree.constants.timeout_happened))
+
+    @property
+    def is_past_timeout(self) -> bool:
+        return bool(self._page._is_past_timeout())
+
+    @property
+    def timed_out(self) -> bool:
+        """Known once it has been answered."""
+        return bool(getattr(self._page, "timeout_happened", False))
+
+    @property
+    def is_last(self) -> bool:
+        return self.place[1] + 1 == self._start_of_next_app()
+
+    def _start_of_next_app(self) -> int:
+        apps = self._page.session.config["app_sequence"]
+        following = apps[apps.index(self.app) + 1]
+        return int(get_min_idx_for_app(self.participant._session_code, following))
+
+
+class Waiter(NamedTuple):
+    """Someone on a wait page."""
+
+    code: str
+    app: str
+    page_index: int
+    path: str
+    by_arrival: bool
+    own_matching: bool
+    """Whether the app forms groups in its own way, which may take one person alone."""
+    group_size: int
+    connected: bool
+
+
 def in_points() -> bool:
     return bool(settings.USE_POINTS)
+
+
+def currency_names() -> tuple[str, str]:
+    """The code and the symbol of the currency that own apps show."""
+    code = settings.REAL_WORLD_CURRENCY_CODE
+    return code, CURRENCY_SYMBOLS.get(code, code)
+
+
+def set_fee(session: Any, fee: Decimal) -> None:
+    config = type(session.config)(session.config)
+    config["participation_fee"] = RealWorldCurrency(fee)
+    session.config = config
+
+
+def is_own_address(path: str) -> bool:
+    """Whether it is a page of an own app: /p/PARTICIPANT/NAME_IN_URL/PAGE/INDEX."""
+    own = set(settings.OTREE_APPS) - _OUR_APPS
+    names = {otree.common.get_constants(app).get_normalized("name_in_url") for app in own}
+    return path.startswith("/p/") and path.count("/") > 3 and path.split("/")[3] in names
 
 
 def has_own_apps() -> bool:
@@ -47,13 +142,15 @@ def guard_pages(
     may_use: Callable[[Any, str], bool],
     expected: Callable[[Any, str], bool],
     changed: Callable[[str], None],
+    attend: Callable[[Visit], Response],
 ) -> None:
     """Own apps' pages show only if `may_use`, and their wait pages wait only for the `expected`.
 
     `changed` gets the code of a participant whose payoff or answers may have changed.
+    `attend` answers each request for their pages.
     """
     displayed = FormPageOrInGameWaitPage._is_displayed
-    awaited, post = WaitPage._get_participants_for_this_waitpage, Page.post
+    awaited = WaitPage._get_participants_for_this_waitpage
 
     def is_displayed(page: Any) -> bool:
         app = page._lookup.app_name
@@ -64,16 +161,13 @@ def guard_pages(
             person for person in awaited(page, group) if expected(person, page._lookup.app_name)
         ]
 
-    def noted_post(page: Any) -> Any:
-        if page._lookup.app_name not in _OUR_APPS:
-            changed(page.participant.code)
-            if bot := _bots.get(page.participant.code):
-                page._form_data = _next_form(bot)
-        return post(page)
+    def dispatch(page: Any, request: Any) -> Response:
+        answer = page.post if request.method == "POST" and isinstance(page, Page) else page.get
+        return answer() if page._lookup.app_name in _OUR_APPS else attend(Visit(page, answer))
 
     FormPageOrInGameWaitPage._is_displayed = is_displayed
     WaitPage._get_participants_for_this_waitpage = those_expected
-    Page.post = noted_post
+    Page.inner_dispatch = WaitPage.inner_dispatch = dispatch
     sqlalchemy.event.listen(Participant.payoff, "set", lambda person, *_: changed(person.code))
 
 
@@ -89,9 +183,11 @@ def report_pay(total: Callable[[str, str], Decimal | None]) -> None:
         for person in session["participants"]:
             if (amount := total(view.request.path_params["code"], person["code"])) is not None:
                 person["payoff_in_real_world_currency"] = float(amount)
+        # The totals include it.
+        session["config"]["participation_fee"] = 0
         return JSONResponse(session)
 
-    RESTGetSessionInfo.post = exact
+    RESTGetSessionInfo.post = RESTGetSessionInfoLegacy.get = exact
 
 
 def use_bots(session: Any, apps: Sequence[str]) -> None:
@@ -111,15 +207,6 @@ def use_bots(session: Any, apps: Sequence[str]) -> None:
             for player in _players(participant, app)
         ]
         _bots[participant.code] = ParticipantBot(participant, player_bots=players)
-    if not hasattr(Page, "_render_unseen"):
-        Page._render_unseen, Page.render_page = Page.render_page, _render_for_bot
-
-
-def _render_for_bot(page: Any, context: Any) -> Any:
-    response = page._render_unseen(context)
-    if bot := _bots.get(page.participant.code):
-        bot.path, bot.html = page.request.url.path, response.body.decode()
-    return response
 
 
 def _next_form(bot: ParticipantBot) -> FormData:
@@ -194,12 +281,56 @@ def due_visits(now: float) -> list[tuple[int, list[tuple[str, str]]]]:
         if task.method == "submit_expired_url":
             method = "POST"
             owing = (Participant.code == about["participant_code"], index == about["page_index"])
+            put_off = Participant._timeout_expiration_time > now - _TIMEOUT_GRACE + 1
+            if Participant.objects_filter(*owing, put_off).first():
+                continue
         else:
             method = "GET"
             owing = (Participant.id.in_(about["participant_pks"]), index <= about["page_index"] + 1)
         people = Participant.objects_filter(*owing)
         visits.append((task.id, [(method, person._url_i_should_be_on()) for person in people]))
     return visits
+
+
+def put_off_timeouts(seconds: float, session: str | None = None) -> list[tuple[str, int]]:
+    """Gives more time to the running timers of a session, or of all. Returns their pages."""
+    running = Participant.objects_filter(
+        Participant._timeout_page_index == Participant._index_in_pages,
+        Participant._timeout_expiration_time.isnot(None),
+        *([Participant._session_code == session] if session else []),
+    ).all()
+    for person in running:
+        person._timeout_expiration_time += seconds
+    return [(person.code, person._index_in_pages) for person in running]
+
+
+def waiters(session: str) -> list[Waiter]:
+    found = []
+    for person in Participant.objects_filter(_session_code=session, is_on_wait_page=True):
+        index = person._index_in_pages
+        lookup = get_page_lookup(session, index)
+        if issubclass(lookup.page_class, WaitPage):
+            module = otree.common.get_models_module(lookup.app_name)
+            constants = otree.common.get_constants(lookup.app_name)
+            method = "group_by_arrival_time_method"
+            found.append(
+                Waiter(
+                    person.code,
+                    lookup.app_name,
+                    index,
+                    person._url_i_should_be_on(),
+                    lookup.page_class.group_by_arrival_time and not person._gbat_grouped,
+                    hasattr(module, method) or method in vars(module.Subsession),
+                    constants.get_normalized("players_per_group") or 1,
+                    person._waitpage_is_connected,
+                )
+            )
+    return found
+
+
+def yet_to_reach(session: str, index: int) -> list[str]:
+    behind = Participant.objects_filter(Participant._index_in_pages < index, _session_code=session)
+    return list(otree.database.values_flat(behind, Participant.code))
 
 
 def drop_task(task: int) -> None:

@@ -8,6 +8,7 @@ tests/lab/test_otree_internals.py fails when an upgrade changes what this relies
 import secrets
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,7 @@ _LAB = Path(__file__).parent.parent
 
 IN_MEMORY: bool = otree.database.IN_MEMORY
 SessionRefused = otree.session.CreateSessionInvalidArgs
+SESSION_CONFIGS = otree.session.SESSION_CONFIGS_DICT
 render = loader.render
 room_link_hash = otree.common.make_hash
 
@@ -122,10 +124,24 @@ def _share_the_connection_safely() -> None:
         return
     # SQLAlchemy learns the server's version from the first connection of its own pool only.
     engine.connect().close()
-    # oTree's kind of pool never reconnects after PostgreSQL has gone away.
-    engine.pool = sqlalchemy.pool.QueuePool(
-        engine.pool._creator, pool_size=2, max_overflow=-1, pre_ping=True, dialect=engine.dialect
-    )
+    # oTree's pool has one connection, which apps' async live methods rely on. But it never
+    # connects again after PostgreSQL has gone away.
+    engine.pool = _ReconnectingPool(engine.pool._creator, dialect=engine.dialect)
+
+
+class _ReconnectingPool(sqlalchemy.pool.StaticPool):
+    def _do_get(self) -> Any:
+        known = self.__dict__.get("_conn")
+        if known is not None and _has_hung_up(known):
+            del self.__dict__["_conn"]
+            self.__dict__.pop("connection", None)
+        return super()._do_get()
+
+
+def _has_hung_up(connection: Any) -> bool:
+    with suppress(connection.Error), connection.cursor() as cursor:
+        cursor.execute("SELECT 1")
+    return bool(connection.closed)
 
 
 def is_admin(connection: HTTPConnection) -> bool:
@@ -162,8 +178,16 @@ def room_seats(name: str) -> list[str] | None:
     return room and list(room.get_participant_labels() if room.has_participant_labels else [])
 
 
-def take_slot(session_code: str, label: str) -> str | None:
-    """The code of a participant whom nobody has been yet, now taken, or None if there is none."""
+def take_slot(session_code: str, label: str, lapsed: str | None = None) -> str | None:
+    """The code of a participant whom nobody has been yet, now taken, or None if there is none.
+
+    The participant `lapsed` is freed first, and gets a new code, so that the old link is dead.
+    """
+    if lapsed:
+        db._db.execute(
+            "UPDATE otree_participant SET visited = :no, code = :new WHERE code = :old",
+            {"no": False, "new": otree.common.random_chars_8(), "old": lapsed},
+        )
     # Plain SQL, since loading oTree's whole participant was a fifth of an arrival's work.
     free = "FROM otree_participant WHERE _session_code = :session AND NOT visited"
     row = db._db.execute(

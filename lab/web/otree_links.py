@@ -35,8 +35,13 @@ def replace_subject_pages(
     otree.views.participant.HTMLResponse = lambda *_, **__: bad_seat()
 
 
-def redirect_shared_links(takes_over: Callable[[str, bool], str | None]) -> None:
-    """`takes_over` gets a session's code and whether the visitor has a label, and names a path."""
+def redirect_shared_links(
+    takes_over: Callable[[str, bool], str | None], used_seat: Callable[[str, str], Response | None]
+) -> None:
+    """`takes_over` gets a session's code and whether the visitor has a label, and names a path.
+
+    `used_seat` gets a session's code and a seat's label, and gives a page if its person is done.
+    """
     views = otree.views.participant
     join, enter_room = views.SessionWideLink.get, views.AssignVisitorToRoom.get
 
@@ -54,7 +59,14 @@ def redirect_shared_links(takes_over: Callable[[str, bool], str | None]) -> None
         if room is None:
             return enter_room(view, request)
         # A room's own welcome page already waits for a click.
-        response = elsewhere(room.get_session(), request, True) or _as_listed(room, request)
+        session, query = room.get_session(), request.query_params
+        response = elsewhere(session, request, True) or _as_listed(room, request)
+        if (
+            session
+            and query.get("welcome_page_ok")
+            and not views.validate_room_visitor(room, query)
+        ):
+            response = response or used_seat(session.code, query.get(_LABEL, ""))
         return response or enter_room(view, request)
 
     views.SessionWideLink.get, views.AssignVisitorToRoom.get = get_session, get_room

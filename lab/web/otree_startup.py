@@ -1,6 +1,8 @@
 """Starts oTree in a study's folder, which holds none of our apps and any number of its own."""
 
+import re
 from collections.abc import Sequence
+from importlib.util import find_spec
 from math import lcm
 from pathlib import Path
 
@@ -9,10 +11,11 @@ import otree.main
 import otree.settings
 import sqlalchemy
 
-from design.apps import FIRST_APP, LAST_APP, game_apps
+from design import Design
+from design.apps import FIRST_APP, LAST_APP, game_apps, source_of
 from design.games.registry import make_importable
 from lab.study.app_settings import assigned_fields
-from solver.errors import faulty_code
+from solver.errors import InputError, faulty_code
 
 
 def set_up(apps: Sequence[str]) -> None:
@@ -27,6 +30,8 @@ def set_up(apps: Sequence[str]) -> None:
     otree.main.setup()
     if own:
         _add_new_columns()
+        _separate_addresses([*sorted(ours), *own])
+        _check_currencies()
         _fit_demos()
 
 
@@ -34,6 +39,7 @@ def _load(app: str) -> None:
     from otree.models import Participant, Session
 
     make_importable(Path(app))
+    _check_shared_names(app)
     try:
         otree.common.get_models_module(app)
         otree.common.get_pages_module(app).page_sequence  # noqa: B018 - fails where it is missing
@@ -46,6 +52,40 @@ def _load(app: str) -> None:
     for model, fields in declared.items():
         assigned = assigned_fields(Path(app), model.__name__.lower())
         fields += sorted(name for name in assigned - set(fields) if not hasattr(model, name))
+
+
+def _check_shared_names(app: str) -> None:
+    """Under stock oTree, a module beside the apps hides an installed one of its name."""
+    source = source_of(app, Path.cwd())
+    for module in Path.cwd().glob("*.py"):
+        if re.search(rf"(?m)^\s*(from|import) {re.escape(module.stem)}\b", source):
+            spec = None if module.stem == "settings" else find_spec(module.stem)
+            if spec and spec.origin != str(module):
+                raise InputError(
+                    f"The app {app} imports {module.name}, but Python already has a module of that "
+                    "name. Rename it."
+                )
+
+
+def _separate_addresses(apps: Sequence[str]) -> None:
+    """An own app may well call itself "end" in its address, as one of ours does."""
+    taken = set()
+    for app in apps:
+        constants = otree.common.get_constants(app)
+        name = constants.get_normalized("name_in_url")
+        while name in taken:
+            name += "_"
+        taken.add(name)
+        type.__setattr__(
+            constants, "NAME_IN_URL" if constants.__name__ == "C" else "name_in_url", name
+        )
+
+
+def _check_currencies() -> None:
+    from lab.web.own_apps import check_currency
+
+    for config in otree.settings.SESSION_CONFIGS:
+        check_currency(Design.from_config(config, Path.cwd()))
 
 
 def _add_new_columns() -> None:

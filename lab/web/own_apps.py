@@ -5,24 +5,63 @@ changes nothing.
 """
 
 import json
+from collections.abc import Callable
 from decimal import Decimal
+from functools import cache
+from pathlib import Path
 from typing import Any
 
-from design import pay
+from starlette.responses import Response
+
+from design import Design, pay
 from design.apps import LAST_APP
 from lab.live import admission
 from lab.live.session import LiveSession
 from lab.record.subject import Subject
+from lab.study.app_settings import assigned_fields
 from lab.web import otree_apps as otree
 from lab.web.otree_internals import session_code
 from lab.web.runtime import hall
+from solver.errors import InputError
 
 _changed: set[str] = set()
+_NOT_IN_PAYOFF = ("show_up", "app", "no_debt", "rounding")
 
 
-def install() -> None:
-    otree.guard_pages(_may_use, _expected, _changed.add)
+def install(attend: Callable[[otree.Visit], Response]) -> None:
+    otree.guard_pages(may_use, _expected, _changed.add, attend)
     otree.report_pay(_total)
+
+
+def check_currency(design: Design) -> None:
+    """oTree has one currency for the whole server."""
+    code, symbol = otree.currency_names()
+    fits = design.currency == code or symbol.endswith(design.currency)
+    if design.apps.own and not (fits or (design.currency == "¥" and code in ("JPY", "CNY"))):
+        raise InputError(
+            f"The app {design.apps.own[0]} would show amounts in {code}, but its session pays in "
+            f"{design.currency}. Give all configs with own apps one currency, and let "
+            "real_world_currency_code in [otree] agree with it or leave it out."
+        )
+
+
+def note_visit(participant: Any, app: str) -> None:
+    """As after any other app, participant.payoff holds the games' pay for the apps that follow.
+
+    An app that sets the payoff anew would wipe out prizes that were promised, so it gets none.
+    """
+    _changed.add(participant.code)
+    live, subject = find(participant)
+    if subject and app in live.design.apps.after and not _sets_payoff(live.design.apps.after):
+        lines = subject.earnings(live.design)
+        elsewhere = [line for line in lines if line.reason not in _NOT_IN_PAYOFF]
+        copy = participant.get_player(LAST_APP, 1)
+        copy.payoff = pay.total(elsewhere) / money_per_point(participant.session)
+
+
+@cache
+def _sets_payoff(apps: tuple[str, ...]) -> bool:
+    return any("payoff" in assigned_fields(Path(app), "participant") for app in apps)
 
 
 def record_changes() -> None:
@@ -34,14 +73,14 @@ def record_changes() -> None:
 
 
 def record_results(participant: Any) -> None:
-    live, subject = _find(participant)
+    live, subject = find(participant)
     if subject is None or not live.design.apps.own or is_settled(live, subject):
         return
     reached = [
         app
         for app in live.design.apps.own
         if app in subject.apps
-        or (_may_use(participant, app) and otree.has_reached(participant, app))
+        or (may_use(participant, app) and otree.has_reached(participant, app))
     ]
     amounts = _amounts(participant, live, reached)
     rounds = {app: _as_json(otree.rounds_of(participant, app)) for app in reached}
@@ -72,7 +111,8 @@ def is_settled(live: LiveSession, subject: Subject) -> bool:
 
 
 def money_per_point(session: Any) -> Decimal:
-    return Decimal(str(session.config["real_world_currency_per_point"]))
+    """Without points, oTree ignores the rate."""
+    return Decimal(str(session.config["real_world_currency_per_point"] if otree.in_points() else 1))
 
 
 def _amounts(participant: Any, live: LiveSession, reached: list[str]) -> dict[str, Decimal]:
@@ -93,13 +133,13 @@ def _as_json(values: Any) -> dict[str, Any]:
     return dict(json.loads(text, parse_constant=lambda _: None))
 
 
-def _find(participant: Any) -> tuple[LiveSession, Subject | None]:
+def find(participant: Any) -> tuple[LiveSession, Subject | None]:
     live = hall().session(session_code(participant))
     return live, live.state.subjects.get(participant.code)
 
 
-def _may_use(participant: Any, app: str) -> bool:
-    live, subject = _find(participant)
+def may_use(participant: Any, app: str) -> bool:
+    live, subject = find(participant)
     if app not in live.design.apps.own:
         # Format 1 did not store a session's apps.
         return subject is not None and bool(subject.parts)
@@ -107,7 +147,7 @@ def _may_use(participant: Any, app: str) -> bool:
 
 
 def _expected(participant: Any, app: str) -> bool:
-    return admission.expected_in(_find(participant)[0], participant.code, app)
+    return admission.expected_in(find(participant)[0], participant.code, app)
 
 
 def _total(session: str, participant: str) -> Decimal | None:

@@ -94,7 +94,7 @@ class SubjectPage(otree.GuardedPage):
                 return RedirectResponse(f"/enter/{live.state.entry}?{query}", 302)
             if live.state.closed:
                 # The place stays theirs, in case the door opens again.
-                return notices.notice(entrance.no_place(live).text, 200, live.state.texts_for(None))
+                return notices.refusal(entrance.no_place(live).text, live.state.texts_for(None))
             admission.arrive(
                 live, code, label, "", otree.is_bot(participant) or live.state.simulated
             )

@@ -2,6 +2,7 @@
 
 from starlette.responses import JSONResponse, Response
 
+from lab.live import admission
 from lab.live.session import LiveSession
 from lab.record.subject import Subject
 from lab.web.runtime import hall
@@ -14,9 +15,11 @@ def pulse_path(live: LiveSession, subject: Subject) -> str:
 
 
 def pulse(path: str) -> Response:
-    session, _, code = path.removeprefix(PULSE_PATH).partition("/")
+    """A page of an own app adds the app's name, and learns whether it is still open to them."""
+    session, code, app, *_ = [*path.removeprefix(PULSE_PATH).split("/"), "", ""]
     live = hall().sessions.get(session)
-    if live is None or code not in live.state.subjects:
+    if live is None or (subject := live.state.subjects.get(code)) is None:
         return JSONResponse({}, 404)
     live.last_sign[code] = live.clock.now
-    return JSONResponse({"paused": live.state.paused})
+    sent_on = app in live.design.apps.own and not admission.may_use(live, subject, app)
+    return JSONResponse({"paused": live.state.paused} | ({"sent_on": True} if sent_on else {}))

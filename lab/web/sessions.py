@@ -9,6 +9,7 @@ from typing import Any
 
 from design import Design, pay
 from design.apps import LAST_APP
+from design.configs import changed
 from design.outcome import Outcome
 from lab.live.session import LiveSession
 from lab.record.subject import Subject
@@ -28,8 +29,12 @@ APP_BOTS = "JRG_APP_BOTS"
 """Set on such a server, it has the bots of the study's own apps fill in their forms."""
 
 
-def open_session(session: Any) -> None:
-    """Validates a new session's config, and records its design, texts and seed."""
+_checked: list[tuple[Design, dict[str, Any]]] = []
+"""The session that is being created. oTree's lock lets only one be at a time."""
+
+
+def check_session(session: Any) -> None:
+    """Validates a new session's config, before any own app sets itself up."""
     try:
         design = _design(session)
         texts = {arm.label: resolve(design, arm, Path.cwd()) for arm in design.treatments}
@@ -39,6 +44,14 @@ def open_session(session: Any) -> None:
             job.result()
     except JrgError as error:
         raise otree.SessionRefused(str(error)) from None
+    _checked[:] = [(design, texts)]
+    if design.apps.own:
+        otree_apps.set_fee(session, design.show_up_fee)
+
+
+def open_session(session: Any) -> None:
+    """Records the session's design, texts and seed, once no own app has refused it."""
+    design, texts = _checked.pop()
     for sentence in design.idle_settings():
         logging.getLogger("jrg").warning("Session %s: %s", session.code, sentence)
     name, seed = session.config["name"], os.environ.get(SIMULATION_SEED)
@@ -73,8 +86,9 @@ def settle(participant: Any, live: LiveSession, subject: Subject) -> None:
     # An app that has yet to run may read or replace the participant's payoff.
     if own_apps.is_settled(live, subject) or (live.design.apps.own and not subject.saw_earnings):
         return
-    shortfall = total / own_apps.money_per_point(participant.session) - Decimal(participant.payoff)
-    if shortfall:
+    payoff = total - Decimal(participant.session.config["participation_fee"])
+    payoff /= own_apps.money_per_point(participant.session)
+    if shortfall := payoff - Decimal(participant.payoff):
         copy = participant.get_player(LAST_APP, 1)
         copy.payoff = Decimal(copy.payoff) + shortfall
 
@@ -103,10 +117,13 @@ def monitor_variables(session: Any) -> dict[str, Any]:
 
 
 def _design(session: Any) -> Design:
-    design = Design.from_config(session.config, Path.cwd())
+    offered = otree.SESSION_CONFIGS[session.config["name"]]
+    changes = {name: value for name, value in session.config.items() if value != offered.get(name)}
+    design = Design.from_config(changed(offered, changes), Path.cwd())
+    own_apps.check_currency(design)
     check_otree_pay(session.config, design)
-    if session.is_mturk:
-        raise InputError("Create an ordinary session, and set its platform.")
+    if session.is_mturk or design.platform == "mturk":
+        raise InputError("MTurk has closed. Create an ordinary session, with another platform.")
     if (
         design.online
         and not (session.is_demo or design.rehearsal)

@@ -35,6 +35,7 @@ class OpenPage:
         self.told_to_wait = False
         self.quiet_since = time.monotonic()
         """When the page last sent anything, or was last asked to by a beat."""
+        self.beat_sent: float | None = None
         self._known: tuple[object, int] = (None, 0)
 
     def send(self, message: dict[str, Any]) -> None:
@@ -119,6 +120,9 @@ class Switchboard:
             line.close(POLICY_VIOLATION)
         elif line.open:
             line.quiet_since = time.monotonic()
+            if message.get("type") == "beat" and line.beat_sent:
+                line.live.round_trips[line.subject.code] = line.quiet_since - line.beat_sent
+                line.beat_sent = None
             with self.hall.lock:
                 self._act(line.live, line.subject, message)
 
@@ -140,7 +144,7 @@ class Switchboard:
             for lines in self._lines.values():
                 for line in lines:
                     if now - line.quiet_since >= _BEAT_SECONDS:
-                        line.quiet_since = now
+                        line.quiet_since, line.beat_sent = now, line.beat_sent or now
                         line.send({"type": "beat"})
 
     def _act(self, live: LiveSession, subject: Subject, message: dict[str, Any]) -> None:

@@ -167,7 +167,8 @@ class Race:
         return tuple(seat for seat, score in enumerate(state.scores) if score >= self.goal)
 
     def seen_by(self, state: RaceState, seat: int) -> RaceState:
-        return state
+        """A plan is its maker's secret. To the others, every plan looks like one for the goal."""
+        return state._replace(plan=self.goal) if state.plan and seat != state.mover else state
 
     def _must_stop(self, state: RaceState, total: int) -> bool:
         return state.scores[state.mover] + total >= self.goal or 0 < state.plan <= total

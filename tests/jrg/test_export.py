@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tarfile
 from itertools import count
+from pathlib import Path
 
 from lab.live import admission
 from lab.study.export import export_study
@@ -87,7 +88,14 @@ def test_otree_zip_packs_no_secret_record_payment_or_backup(tmp_path, capsys):
     paid(capsys, study, "--out", tmp_path / "sheets")
     assert jrg(capsys, "backup", "--study", study, "--out", tmp_path / "monday.zip")[0] == 0
     (tmp_path / "settings.py").touch()
-    subprocess.run([sys.executable, "-m", "lab.study.otree_zip"], cwd=tmp_path, check=True)
+    shutil.copy(Path(__file__).parents[2] / "requirements_base.txt", tmp_path)
+    subprocess.run([Path(sys.executable).with_name("otree"), "zip"], cwd=tmp_path, check=True)
     with tarfile.open(next(tmp_path.glob("*.otreezip"))) as packed:
         files = {each.name for each in packed if each.isfile() and "/texts/" not in each.name}
-    assert files == {"settings.py", "requirements.txt", ".python-version", "study/study.toml"}
+    public = {"settings.py", "requirements.txt", ".python-version"}
+    assert files == public | {"study/study.toml", "study/.gitignore"}
+    # Another environment's oTree, which -S stands in for, refuses.
+    unguarded = "import sys; sys.path[:0] = sys.argv[1:]; from otree.cli import zip as z; "
+    command = [sys.executable, "-S", "-c", unguarded + "z.Command().handle()", *sys.path]
+    refused = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert refused.returncode and "would-pack-study-secrets" in refused.stderr

@@ -1,6 +1,6 @@
 // The sealed bid.
 
-import { el, enable, fill, say } from "/static/lab/dom.js";
+import { el, enable, fill, say, plainDigits } from "/static/lab/dom.js";
 import { DOUBLE_TAP } from "./cells.js";
 import { withStar } from "./history.js";
 
@@ -26,7 +26,7 @@ export function mountBidForm(root, { texts, play }) {
     event.preventDefault();
     // The second tap of a double tap can find the next auction's empty box, and is no mistake.
     if (!shown.enabled || (!chips.value && event.timeStamp - sentAt < DOUBLE_TAP.ms)) return;
-    const [, digits, typedStar] = /^(\d+)\s*([*★]?)$/.exec(chips.value.normalize("NFKC").trim()) ?? [];
+    const [, digits, typedStar] = /^(\d+)\s*([*★]?)$/.exec(plainDigits(chips.value)) ?? [];
     const plain = `bid ${Number(digits)}`;
     const move = typedStar || star.checked ? `${plain}*` : plain;
     const most = shown.board.piles[shown.seat];

@@ -1,4 +1,4 @@
-"""The advice on a choice. The page and the log both get it from here, so that they agree."""
+"""The advice on a choice. It is stored with the move, as the page showed it."""
 
 from dataclasses import dataclass
 from functools import lru_cache

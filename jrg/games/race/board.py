@@ -29,6 +29,7 @@ def race_board(
         "scores": state.scores,
         "mover": state.mover,
         "turn_total": state.turn_total,
+        "turn": state.turn,
         "turns": [_turn(turn) if turn else None for turn in turns],
         "plan": _plan(state, seat, own_turn),
         "next_face": own_turn[-1].forgone[0] if own_turn and own_turn[-1].forgone else None,

@@ -3,11 +3,9 @@
 from typing import Any
 
 from design.games import Step
-from jrg.games.race.advice import ShownAdvice
 from jrg.games.race.settings import RaceSettings
 from solver.race.die import die_text
 from solver.race.rules import option_in
-from solver.rules import FORFEIT
 
 
 def row(settings: RaceSettings, step: Step) -> dict[str, Any] | None:
@@ -17,7 +15,6 @@ def row(settings: RaceSettings, step: Step) -> dict[str, Any] | None:
         return None
     score, *rivals = state.from_mover
     had_a_page = step.actor != "computer"
-    advice = _advice_shown(settings, step) if had_a_page else None
     return {
         "goal": settings.goal,
         "max_dice": settings.max_dice,
@@ -31,11 +28,10 @@ def row(settings: RaceSettings, step: Step) -> dict[str, Any] | None:
         "die": die_text(settings.die, " "),
         "plan": option_in(step.move) if action == "plan" else state.plan or None,
         "next_face": step.forgone[0] if step.forgone and had_a_page else None,
-        "advice": advice and str(advice),
+        "advice": _advice(settings, step) or None if had_a_page else None,
     }
 
 
-def _advice_shown(settings: RaceSettings, step: Step) -> ShownAdvice | None:
-    if step.move == FORFEIT and settings.advice_timing == "after":
-        return None
-    return settings.advice_on(step.before)
+def _advice(settings: RaceSettings, step: Step) -> str:
+    """Formats 1 and 2 did not store it, so for their sessions the game is solved again."""
+    return settings.advice_given(step.before, step.move) if step.advice is None else step.advice

@@ -1,6 +1,6 @@
 """The settings of a race."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import takewhile
 from random import Random
@@ -16,7 +16,7 @@ from jrg.games.race.stated_plan import StatedPlanRace, stating, unplanned
 from solver.race.die import USUAL_DIE, Die, as_die, die_text
 from solver.race.rules import DEFAULT_MAX_DICE, HOLD, ROLL, Method, Race, RaceState
 from solver.race.strategies import NAMES, check_strategy, computer_player
-from solver.rules import Player
+from solver.rules import FORFEIT, Player
 
 # Stored as text, which oTree's form for a new session can edit.
 DieSetting = Annotated[
@@ -125,6 +125,18 @@ class RaceSettings(GameSettings):
         if len(self.race.legal_moves(state, state.mover)) < 2:
             return None
         return advise(self.race, state, self.advice == "chances")
+
+    def advice_given(self, state: RaceState, move: str) -> str:
+        unseen = move == FORFEIT and self.advice_timing == "after"
+        return "" if unseen else str(self.advice_on(state) or "")
+
+    def follow(self, state: RaceState, view: Mapping[str, Any]) -> RaceState:
+        """From the board, since the steps keep a rival's plan secret."""
+        board = view["board"]
+        plan = board["plan"] if board["mover"] == view["seat"] else 0
+        return RaceState(
+            tuple(board["scores"]), board["mover"], board["turn_total"], board["turn"], plan
+        )
 
     def prepare(self) -> None:
         if self.advice != "none":

@@ -53,7 +53,7 @@ class StatedPlanRace:
         return self.race.winners(state)
 
     def seen_by(self, state: RaceState, seat: int) -> RaceState:
-        return state
+        return self.race.seen_by(state, seat)
 
 
 def unplanned(state: RaceState) -> RaceState:

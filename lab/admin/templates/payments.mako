@@ -24,11 +24,11 @@ ${self.notices(statement["notes"])}
 </p>
 % if statement["payments"]:
 <form method="post" action="${home}make/pay"
-      data-confirm="Enter batch ${number} in the ledger? It pays ${owed}, and anyone who has finished since this page opened. From then on they count as paid. This cannot be undone.">
+      data-confirm="Enter this batch in the ledger? It pays ${owed}. From then on they count as paid. This cannot be undone.">
   ${self.token()}
   <input type="hidden" name="session" value="${session}">
   <input type="hidden" name="unfinished" value="${'1' if unfinished else ''}">
-  <input type="hidden" name="batch" value="${number}">
+  <input type="hidden" name="agreed" value="${' '.join(row['mark'] for row in statement['payments'])}">
   <p class="actions"><b id="due">Due: ${owed}</b>
     <button class="btn btn-primary" disabled>Enter batch ${number} and get its files</button></p>
 </form>

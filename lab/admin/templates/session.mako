@@ -15,6 +15,13 @@
   <a href="/SessionStartLinks/${code}">oTree's pages for it</a>
   % endif
 </p>
+% for room in rooms:
+<form method="post" action="${home}sessions/${code}/close-room" class="mb-3"
+      data-confirm="Close the room ${room}? Its seats' links then wait for the next session. Pages that are open play on.">
+  ${self.token()}
+  <button class="btn btn-sm btn-outline-dark" disabled>Close the room</button>
+</form>
+% endfor
 % if panel:
 ${panel}
 % else:

@@ -30,6 +30,14 @@ export function enable(control, enabled) {
   control.setAttribute("aria-disabled", !enabled);
 }
 
+/** What was typed, with 0 to 9 for the digits of any script. */
+export function plainDigits(text) {
+  const isDigit = (point) => /\p{Nd}/u.test(String.fromCodePoint(point));
+  // Unicode lists every script's digits in a row, from 0 to 9.
+  const value = (point) => (isDigit(point - 1) ? (value(point - 1) + 1) % 10 : 0);
+  return text.normalize("NFKC").trim().replace(/\p{Nd}/gu, (digit) => value(digit.codePointAt(0)));
+}
+
 export function minutes(seconds) {
   return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
 }

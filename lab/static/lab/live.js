@@ -3,7 +3,7 @@
 import { allowSound, beep, callBack, soundIsOn } from "./call.js";
 import { fill, minutes, say } from "./dom.js";
 import { setup, start } from "./match.js";
-import { pulse } from "./page.js";
+import { pulse, sendForm } from "./page.js";
 
 const BLOCKED_AFTER_TRIES = 5;
 
@@ -34,7 +34,9 @@ start({
     clockRuns = running;
     renderCountdown();
   },
-  leave: () => byId("form").requestSubmit(),
+  leave: () => sendForm(),
+  // The server waits a little longer, for a move that is on its way. A fast line gains no time by it.
+  timeIsUp: () => clockRuns && deadline !== null && performance.now() > deadline,
 });
 
 /** Sockets are blocked if they keep failing while the server answers plain requests. */

@@ -29,7 +29,7 @@ let leaving = false;
 
 /**
  * Starts the match. The page around it gives `render(view, { free, running })`, and `leave()` for
- * when the view belongs to another page. It may give `onView(next, last)`, `onLost()`, and
+ * when the view belongs to another page. It may give `onView(next, last)`, `onLost()`, `timeIsUp()`, and
  * `status(view)` to replace the usual status.
  */
 export function start(surroundings) {
@@ -84,7 +84,7 @@ function free() {
 
 function play(move) {
   const { id, count, legal } = view.game;
-  if (legal.includes(move)) act({ type: "move", game: id, count, move });
+  if (legal.includes(move) && !around.timeIsUp?.()) act({ type: "move", game: id, count, move });
 }
 
 function nameOf(seat) {

@@ -99,6 +99,7 @@ function gameRow({ id, players, score, awaited, seconds, fault }) {
 function where(subject) {
   const outcome = subject.outcome.replace("_", " ");
   if (subject.done) return `done: ${outcome}`;
+  if (subject.fault) return `an own app has failed. ${subject.fault}`;
   if (subject.in_apps) return "the study's own apps";
   if (subject.in_survey) return "survey";
   if (subject.stage === "ended" || subject.outcome !== "unfinished") return `${outcome}, not yet at the last page`;
@@ -120,7 +121,8 @@ function updateSubject(subject) {
   cells.forEach((text, place) => {
     if (row.cells[place].textContent !== String(text)) row.cells[place].textContent = text;
   });
-  row.classList.toggle("attention", subject.connected === false || subject.idle >= LONG_WAIT);
+  const slow = Math.max(subject.idle, subject.awaited) >= LONG_WAIT;
+  row.classList.toggle("attention", subject.connected === false || slow || Boolean(subject.fault));
   const action = subject.matched && !subject.in_apps ? "Replace with a computer" : "Send to payment";
   say(row.querySelector("button"), subject.removable && action);
 }

@@ -7,18 +7,22 @@ const byId = (id) => document.getElementById(id);
 let sending = false;
 
 // A browser's own submission would end on its error page while the server is down.
-byId("form")?.addEventListener("submit", async (event) => {
+byId("form")?.addEventListener("submit", (event) => {
   event.preventDefault();
+  sendForm(event.submitter);
+});
+
+export async function sendForm(button = null) {
   if (sending) return;
   sending = true;
-  const body = new URLSearchParams(new FormData(event.target));
-  if (event.submitter?.name) body.append(event.submitter.name, event.submitter.value);
+  const body = new URLSearchParams(new FormData(byId("form")));
+  if (button?.name) body.append(button.name, button.value);
   while (!(await arrives(body))) {
     byId("offline").hidden = false;
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
   location.replace(location.pathname);
-});
+}
 
 async function arrives(body) {
   const reply = await fetch(location.pathname, { method: "POST", body, redirect: "manual" }).catch(() => null);

@@ -2,5 +2,5 @@
 
 setInterval(async () => {
   const response = await fetch(location.href).catch(() => null);
-  if (response && response.status < 500) location.replace(response.url);
+  if (response && response.status < 500 && !response.headers.has("Retry-After")) location.replace(response.url);
 }, 3000);

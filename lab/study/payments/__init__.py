@@ -1,6 +1,7 @@
 """Paying everyone exactly once: what is owed, the ledger of what was paid, and the files."""
 
 from lab.study.payments.batches import Issued, next_batch, recover_ledger, statement
+from lab.study.payments.copies import enter_paid
 from lab.study.payments.ledger import PAYMENTS_FOLDER, Batch, Payment, read_ledger, totals
 from lab.study.payments.owed import Statement
 from lab.study.payments.restores import paid_ids
@@ -12,6 +13,7 @@ __all__ = [
     "Issued",
     "Payment",
     "Statement",
+    "enter_paid",
     "next_batch",
     "paid_ids",
     "read_ledger",

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,12 +12,22 @@ from lab.record.session import Session
 from lab.record.store import Store
 from lab.study.payments import ledger as ledgers
 from lab.study.payments.claims import claims_in
-from lab.study.payments.ledger import PAYMENTS_FOLDER, Batch, Ledger
+from lab.study.payments.copies import check_up_to_date
+from lab.study.payments.ledger import PAYMENTS_FOLDER, Batch, Ledger, Payment
 from lab.study.payments.owed import Account, Statement, accounts_of, settle, to_do
+from lab.study.payments.promises import read_promises
 from lab.study.payments.restores import Restores, read_restores
 from lab.study.payments.sheets import write_batch
 from lab.study.sessions import deleted_notes, replayed, without_rehearsals
 from solver.errors import InputError, unknown
+
+
+class Earnings(NamedTuple):
+    sessions: list[Session]
+    lost: Restores
+    """What other runs of the study's sessions have promised."""
+    trials: set[str]
+    """The sessions that are, or once were, demos or rehearsals."""
 
 
 class Issued(NamedTuple):
@@ -49,9 +60,13 @@ def statement(
     with closing(Store.of_study(study)) as store:
         ledger = ledgers.whole_ledger(study, store)
         if batch := _interrupted(ledger):
-            return Statement(list(batch.payments), _interruption_notes(batch))
-        earnings = read_earnings(study, store, codes)
-    return statement_of(*earnings, ledger, codes, unfinished, by_hand)
+            found = Statement(list(batch.payments), _interruption_notes(batch))
+        else:
+            earnings = read_earnings(study, store, codes)
+            found = statement_of(earnings, ledger, codes, unfinished, by_hand)
+    if found.due:
+        check_up_to_date(study, ledger)
+    return found
 
 
 @contextmanager
@@ -62,27 +77,34 @@ def next_batch(
     unfinished: bool = False,
     by_hand: Collection[str] = (),
     out: Path | None = None,
+    agreed: Collection[str] | None = None,
 ) -> Iterator[Issued]:
     """Enters the `statement` in the ledger, and writes its files to a new folder in `out`.
 
     Show the batch inside the block. Until a block has ended, each call gives that batch again.
+    With `agreed`, the marks of the payments that a page has shown, the batch is exactly those.
     """
     parent = out or study / PAYMENTS_FOLDER
     with closing(Store.of_study(study)) as store, ledgers.lock_ledger(study):
+        store.lock_ledger()
         ledger = ledgers.whole_ledger(study, store)
         if batch := _interrupted(ledger):
             notes = _interruption_notes(batch)
+            _check_agreed(batch.payments, agreed)
         else:
             earnings = read_earnings(study, store, codes)
-            due, notes = statement_of(*earnings, ledger, codes, unfinished, by_hand)
+            due, notes = statement_of(earnings, ledger, codes, unfinished, by_hand)
+            due = [payment for payment in due if agreed is None or payment.mark in agreed]
+            _check_agreed(due, agreed)
             if not due:
                 if ledger.batches:
                     store.keep_ledger_copy(ledger.to_json())
                 yield Issued(None, [], notes)
                 return
             batch = Batch(len(ledger.batches) + 1, iso_time(time.time()), tuple(due))
+            ledger = replace(ledger, batches=(*ledger.batches, batch))
             _check_folder(parent / f"batch-{batch.number}")
-            ledger = Ledger((*ledger.batches, batch), ledger.delivered)
+        check_up_to_date(study, ledger)
         ledgers.save(study, store, ledger)
         yield Issued(batch, write_batch(batch, parent / f"batch-{batch.number}"), notes)
         ledgers.save(study, store, Ledger(ledger.batches, batch.number))
@@ -92,7 +114,7 @@ def recover_ledger(study: Path) -> int:
     """Writes the ledger again from the record's copy. Returns how many batches it holds."""
     with closing(Store.of_study(study)) as store, ledgers.lock_ledger(study):
         found = [ledgers.ledger_copy(store)]
-        if not found[0].batches:
+        if found[0] == Ledger():
             raise InputError("The record holds no copy of a ledger. Take it from a backup.")
         with suppress(ledgers.DamagedLedgerError):
             found.append(ledgers.ledger_file(study))
@@ -103,14 +125,13 @@ def recover_ledger(study: Path) -> int:
 
 
 def statement_of(
-    sessions: Sequence[Session],
-    restores: Restores,
+    earnings: Earnings,
     ledger: Ledger,
     codes: Sequence[str] = (),
     unfinished: bool = False,
     by_hand: Collection[str] = (),
 ) -> Statement:
-    accounts, notes = accounts_in(sessions, restores, ledger, codes)
+    accounts, notes = accounts_in(earnings, ledger, codes)
     ids = {account.person.platform_id for account in accounts} - {""}
     for name in by_hand:
         if name.casefold() not in ids:
@@ -119,22 +140,27 @@ def statement_of(
     return Statement(due, notes + more)
 
 
-def read_earnings(
-    study: Path, store: Store, codes: Sequence[str]
-) -> tuple[list[Session], Restores]:
-    restores = read_restores(study)
+def read_earnings(study: Path, store: Store, codes: Sequence[str]) -> Earnings:
+    promised, marks = read_promises(study)
+    lost = read_restores(study) | Restores(tuple(promised))
     # A session that a restore has taken out of the record can still be paid.
-    gone = {claim.payment.session for claim in restores.claims} - set(store.session_codes())
+    gone = {claim.payment.session for claim in lost.claims} - set(store.session_codes())
     held = [code for code in codes if code not in gone]
-    return replayed(store, study, held) if held or not codes else [], restores
+    trials = {*marks, *(event.session for event in store.of_kind("marked"))}
+    for created in store.of_kind("created"):
+        if created.data["demo"] or created.data["design"].get("rehearsal"):
+            trials.add(created.session)
+    return Earnings(replayed(store, study, held) if held or not codes else [], lost, trials)
 
 
 def accounts_in(
-    every: Sequence[Session], restores: Restores, ledger: Ledger, codes: Sequence[str]
+    earnings: Earnings, ledger: Ledger, codes: Sequence[str]
 ) -> tuple[list[Account], list[str]]:
     """The accounts of the people in the sessions to be paid, and notes on those sessions."""
+    every, restores, trials = earnings
     sessions, notes = (every, []) if codes else without_rehearsals([s for s in every if not s.demo])
-    left_out = {session.code for session in every} - {session.code for session in sessions}
+    left_out = {claim.payment.session for claim in restores.claims if claim.payment.trial}
+    left_out = (left_out | {session.code for session in every}) - {s.code for s in sessions}
 
     def chosen(session: str) -> bool:
         return session in codes if codes else session not in left_out
@@ -143,6 +169,7 @@ def accounts_in(
         [claim for session in sessions for claim in claims_in(session)],
         [claim for claim in restores.claims if chosen(claim.payment.session)],
         ledger.payments,
+        trials,
     )
     notes += deleted_notes(sessions, "paid")
     notes += [
@@ -152,10 +179,18 @@ def accounts_in(
     ]
     notes += [
         f"The study was restored from a backup of {gap}, without its later record. Whoever "
-        "played after that time is known only if this ledger has paid them."
+        f"finished after that time is known only from the folder {PAYMENTS_FOLDER}."
         for gap in restores.gaps
     ]
     return [account for account in accounts if chosen(account.person.session)], notes
+
+
+def _check_agreed(due: Sequence[Payment], agreed: Collection[str] | None) -> None:
+    if agreed is not None and {payment.mark for payment in due} != set(agreed):
+        raise InputError(
+            "What is due has changed since that page was opened, so nothing was entered. "
+            "Open Payments again."
+        )
 
 
 def _interrupted(ledger: Ledger) -> Batch | None:

@@ -1,16 +1,15 @@
 """What a session's record says that each person has earned."""
 
-import re
 from dataclasses import dataclass
 
 from design import pay
+from design.design import PROLIFIC_CURRENCIES
 from design.outcome import Outcome
+from lab.platforms import has_form
 from lab.record.session import Session
 from lab.record.subject import Stage, Subject
 from lab.study.labels import export_label
 from lab.study.payments.ledger import Payment
-
-_PROLIFIC_ID = re.compile(r"[0-9a-f]{24}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -23,26 +22,18 @@ class Claim:
 
 def claims_in(session: Session) -> list[Claim]:
     """One for each person who has left the consent page, by seat or id."""
-    if session.design.is_class and not session.design.paid:
-        return []
-    people = [subject for subject in session.subjects.values() if subject.stage != Stage.CONSENT]
-    people.sort(key=lambda subject: (len(subject.label), subject.label))
-    # Prolific refuses a whole list for one id that is not its own, such as a researcher's "test".
-    on_prolific = session.design.platform == "prolific"
-    real = {s for s in people if on_prolific and _PROLIFIC_ID.fullmatch(s.label)} or set(people)
-    return [
-        Claim(_payment(session, subject, subject in real), _is_final(session, subject))
-        for subject in people
-    ]
+    people = sorted(session.subjects.values(), key=lambda s: (len(s.label), s.label))
+    return [claim for subject in people if (claim := claim_of(session, subject))]
 
 
-def _payment(session: Session, subject: Subject, real_id: bool) -> Payment:
+def claim_of(session: Session, subject: Subject) -> Claim | None:
     design = session.design
+    if subject.stage == Stage.CONSENT or not (design.paid or design.is_study):
+        return None
     lines = subject.earnings(design)
-    earned = pay.total(lines)
-    # A platform pays the show-up fee itself, as the study's reward.
-    reward = pay.fee_in(lines) if design.online else pay.ZERO
-    return Payment(
+    earned, with_reward = pay.total(lines), design.platform_pays_fee(subject.assignment)
+    reward = pay.fee_in(lines) if with_reward else pay.ZERO
+    payment = Payment(
         session.code,
         subject.code,
         design.platform,
@@ -54,11 +45,26 @@ def _payment(session: Session, subject: Subject, real_id: bool) -> Payment:
         amount=design.written(earned - reward),
         began=subject.began,
         platform_study=subject.platform_study,
-        reward=design.written(reward) if design.online else "",
+        reward=design.written(reward) if with_reward else "",
         has_code=not reward or _reached_the_end(session, subject),
-        by_hand=design.online and not (subject.label and real_id),
+        by_hand=design.online and not _can_be_listed(session, subject),
         in_export=export_label(session, subject.code),
+        trial=session.is_trial,
     )
+    return Claim(payment, _is_final(session, subject))
+
+
+def _can_be_listed(session: Session, subject: Subject) -> bool:
+    """Prolific refuses a whole list for one id that is not its own, such as a researcher's "test".
+
+    And it would pay ¥300 as £300.
+    """
+    design = session.design
+    if design.platform != "prolific":
+        return bool(subject.label)
+    labels = (person.label for person in session.subjects.values())
+    real = has_form("prolific", subject.label) or not any(has_form("prolific", x) for x in labels)
+    return bool(subject.label) and real and design.currency in PROLIFIC_CURRENCIES
 
 
 def _is_final(session: Session, subject: Subject) -> bool:

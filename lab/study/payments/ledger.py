@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from decimal import Decimal
+from hashlib import sha256
 from pathlib import Path
 
 from filelock import FileLock
@@ -13,10 +14,11 @@ from design.design import is_online
 from lab.files import write_whole
 from lab.record.known_sessions import LEDGER_PATH
 from lab.record.store import Store
+from lab.study.private import keep_out_of_git
 from solver.errors import InputError
 
 PAYMENTS_FOLDER = Path(LEDGER_PATH).parent.name
-_FORMAT = 2
+_FORMAT = 3
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Payment:
     amount: str
     """What this batch pays. Amounts are kept as text, to stay exact."""
     began: float | None = None
-    """When they left the consent page. After a restore, two people may have had one open page."""
+    """When they left the consent page."""
     platform_study: str = ""
     reward: str = ""
     """The show-up fee, where a platform pays it on approval."""
@@ -42,6 +44,8 @@ class Payment:
     """Whether they are kept out of the platform's bonus file."""
     in_export: str = ""
     """Their label in the research data."""
+    trial: bool = False
+    """Whether it is for a demo or a rehearsal, and so apart from what their id earns elsewhere."""
 
     def __post_init__(self) -> None:
         if not Decimal(self.amount).is_finite():
@@ -51,6 +55,11 @@ class Payment:
     def platform_id(self) -> str:
         """Casefolded. Empty in the lab."""
         return self.label.casefold() if is_online(self.platform) else ""
+
+    @property
+    def mark(self) -> str:
+        """A short name for exactly this payment, by which a page says what it showed."""
+        return sha256(repr(astuple(self)).encode()).hexdigest()[:16]
 
     @property
     def remark(self) -> str:
@@ -72,6 +81,11 @@ class Ledger:
     batches: tuple[Batch, ...] = ()
     delivered: int = 0
     """How many of the batches have had their files written and shown."""
+    unsure_since: str = ""
+    """The time of the backup that it came from, while later batches may exist elsewhere.
+
+    It is part of the ledger, so putting the study's latest ledger in its place ends the doubt.
+    """
 
     @property
     def payments(self) -> list[Payment]:
@@ -102,18 +116,18 @@ def read_ledger(study: Path) -> list[Batch]:
 
 def ledger_file(study: Path) -> Ledger:
     path = study / LEDGER_PATH
-    return _parse(path.read_bytes(), str(path)) if path.exists() else Ledger()
+    return parse(path.read_bytes(), str(path)) if path.exists() else Ledger()
 
 
 def ledger_copy(store: Store) -> Ledger:
     copy = store.ledger_copy()
-    return _parse(copy, "The record's copy of the ledger") if copy else Ledger()
+    return parse(copy, "The record's copy of the ledger") if copy else Ledger()
 
 
 def whole_ledger(study: Path, store: Store) -> Ledger:
     """The ledger, unless the record or the payment files show that it lacks a batch."""
     # These two are written after the ledger, and so are read before it.
-    copy, folders = ledger_copy(store), _batch_numbers(study)
+    copy, folders = ledger_copy(store), batch_numbers(study)
     ledger, path = ledger_file(study), study / LEDGER_PATH
     if not ledger.continues(copy) and not copy.continues(ledger):
         raise InputError(
@@ -125,7 +139,7 @@ def whole_ledger(study: Path, store: Store) -> Ledger:
         raise InputError(
             f"{path} {state}, yet batch {paid} was entered. Put the latest ledger back{advice}."
         )
-    return ledger
+    return ledger if path.exists() else copy
 
 
 def save(study: Path, store: Store, ledger: Ledger) -> None:
@@ -136,16 +150,17 @@ def save(study: Path, store: Store, ledger: Ledger) -> None:
 
 def lock_ledger(study: Path) -> FileLock:
     (study / PAYMENTS_FOLDER).mkdir(exist_ok=True)
+    keep_out_of_git(study)
     return FileLock(study / PAYMENTS_FOLDER / "ledger.lock")
 
 
 def latest(ledgers: Sequence[Ledger]) -> Ledger | None:
     """The one that continues all the others, or None if they hold different payments."""
-    longest = max(ledgers, key=lambda ledger: (len(ledger.batches), ledger.delivered))
+    longest = max(ledgers, key=lambda one: (len(one.batches), one.delivered, one.unsure_since))
     return longest if all(map(longest.continues, ledgers)) else None
 
 
-def _batch_numbers(study: Path) -> list[int]:
+def batch_numbers(study: Path) -> list[int]:
     names = (path.name.removeprefix("batch-") for path in (study / PAYMENTS_FOLDER).glob("batch-*"))
     return [int(name) for name in names if name.isdecimal()]
 
@@ -154,7 +169,7 @@ class DamagedLedgerError(InputError):
     """A ledger that cannot be read."""
 
 
-def _parse(text: str | bytes, name: str) -> Ledger:
+def parse(text: str | bytes, name: str) -> Ledger:
     try:
         stored = json.loads(text)
         if stored["format"] <= _FORMAT:

@@ -1,11 +1,10 @@
 """Setting what people have earned against what the ledger has paid them.
 
 A person is owed the most that any record of the study has shown as theirs, less all their
-payments. Online, a person is a platform id. In the lab, a seat or an open page can pass to someone
-else after a restore, so there a person is one answer to the consent page.
+payments. Online, a person is a platform id, whose trial runs each stand apart. In the lab, a
+person is a seat in a session.
 """
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -33,7 +32,7 @@ class Account:
     @property
     def claim(self) -> Claim | None:
         claims = [*self.recorded, *self.lost]
-        return max(claims, key=lambda c: (c.final, Decimal(c.payment.amount)), default=None)
+        return max(claims, key=lambda c: (c.final, Decimal(c.payment.earned)), default=None)
 
     @property
     def person(self) -> Payment:
@@ -42,6 +41,9 @@ class Account:
     @property
     def balance(self) -> Decimal:
         earned = Decimal(self.claim.payment.amount) if self.claim else Decimal()
+        if self.claim and not self.claim.payment.reward:
+            # An earlier batch has already left their fee to the platform.
+            earned -= max((Decimal(payment.reward or 0) for payment in self.payments), default=0)
         return earned - sum(Decimal(payment.amount) for payment in self.payments)
 
     @property
@@ -55,17 +57,20 @@ class Account:
 
 
 def accounts_of(
-    recorded: Sequence[Claim], lost: Sequence[Claim], payments: Sequence[Payment]
+    recorded: Sequence[Claim],
+    lost: Sequence[Claim],
+    payments: Sequence[Payment],
+    trials: Collection[str],
 ) -> list[Account]:
-    # Format 1's payments do not say when a person began. They went to the first at that place.
-    claimed = sorted((c.payment for c in (*recorded, *lost)), key=lambda p: -(p.began or 0))
-    first_began = {(p.session, p.participant, p.label): p.began for p in claimed}
-    accounts: dict[object, Account] = {}
+    """`trials` are the sessions that are, or once were, demos or rehearsals."""
+    everyone = (*(claim.payment for claim in (*recorded, *lost)), *payments)
+    apart = {*trials, *(payment.session for payment in everyone if payment.trial)}
+    accounts: dict[tuple[str, ...], Account] = {}
 
     def account(payment: Payment) -> Account:
-        place = (payment.session, payment.participant, payment.label)
-        began = first_began.get(place) if payment.began is None else payment.began
-        person = (payment.platform_id, payment.currency) if payment.platform_id else (place, began)
+        scope = payment.session if payment.session in apart else ""
+        seat = (payment.session, payment.label or payment.participant)
+        person = (payment.platform_id, payment.currency, scope) if payment.platform_id else seat
         return accounts.setdefault(person, Account())
 
     for claim in recorded:
@@ -85,7 +90,7 @@ def settle(accounts: Sequence[Account], unfinished: bool, by_hand: Collection[st
         for account in paying
         for p in [account.person]
     ]
-    notes = [*_discrepancies(accounts), *_shared_seats(paying, accounts), *to_do(due)]
+    notes = [*_discrepancies(accounts), *to_do(due)]
     if waiting := sum(account.open for account in accounts) - len(paying):
         notes.append(f"Not finished, and so not paid yet: {waiting}. See --unfinished.")
     return Statement(due, notes)
@@ -103,7 +108,7 @@ def to_do(payments: Sequence[Payment]) -> Iterator[str]:
     if nameless := [p for p in payments if p.by_hand and not p.label]:
         yield f"Came without a platform id, and so are in no bonus file: {len(nameless)}."
     if tests := [p for p in payments if p.by_hand and p.label]:
-        yield f"Taken for test ids, and so in no bonus file: {_names(tests)}."
+        yield f"The platform could not pay these, so they are in no bonus file: {_names(tests)}."
 
 
 def _discrepancies(accounts: Sequence[Account]) -> Iterator[str]:
@@ -121,20 +126,13 @@ def _discrepancies(accounts: Sequence[Account]) -> Iterator[str]:
             )
         if len(account.recorded) > 1:
             yield f"{person.label} took part more than once, and is paid once: the larger amount."
-        elif account.recorded and account.claim not in account.recorded:
-            yield f"{_names([person])} keeps what they had earned before a restore."
+        elif account.recorded and any(_is_earlier_run(c, account) for c in account.lost):
+            yield f"{_names([person])} also played before a restore, and gets the larger amount."
 
 
-def _shared_seats(paying: Sequence[Account], accounts: Sequence[Account]) -> Iterator[str]:
-    seats = Counter((a.person.session, a.person.label) for a in accounts if a.final or a.payments)
-    for account in paying:
-        seat = account.person
-        others = seats[seat.session, seat.label] - (account.final or bool(account.payments))
-        if others and seat.label and account.recorded:
-            yield (
-                f"Seat {_names([seat])} was also played before a restore. The two count as two "
-                "people. If it is one person, pay only one of the amounts."
-            )
+def _is_earlier_run(claim: Claim, account: Account) -> bool:
+    then, now = claim.payment, account.recorded[0].payment
+    return claim.final and (then.began, then.earned) != (now.began, now.earned)
 
 
 def _names(payments: Iterable[Payment]) -> str:

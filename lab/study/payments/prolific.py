@@ -67,7 +67,7 @@ def check(
     submissions = {(s.person.casefold(), s.submission.casefold()): s for s in read}
     with closing(Store.of_study(study)) as store:
         ledger = whole_ledger(study, store)
-        accounts, notes = accounts_in(*read_earnings(study, store, codes), ledger, codes)
+        accounts, notes = accounts_in(read_earnings(study, store, codes), ledger, codes)
     ours = {a.person.platform_id: a for a in accounts if a.person.platform == "prolific"}
     ours.pop("", None)
     theirs: dict[str, list[Submission]] = {}
@@ -96,10 +96,9 @@ def read_submissions(path: Path) -> list[Submission]:
             # Empty rows, a line of totals, or the header where two files were joined.
             if not (person or status) or _plain(status) == "status":
                 continue
-            if not person or _plain(status) not in statuses:
-                fault = f"the status {status!r} is unknown" if person else "there is no id"
-                raise InputError(f"{sheet.name}, line {line}: {fault}.")
-            submissions.append(Submission(person, submission, statuses[_plain(status)]))
+            if not person:
+                raise InputError(f"{sheet.name}, line {line}: there is no id.")
+            submissions.append(Submission(person, submission, statuses.get(_plain(status), status)))
     return submissions
 
 
@@ -125,7 +124,8 @@ def _check(account: Account | None, made: Sequence[Submission]) -> Iterator[Chec
 
 def _action(account: Account, status: str) -> tuple[Action, str]:
     person = account.person
-
+    if status not in _STATUSES:
+        return Action.DECIDE, "this status does not say whether they were paid"
     if person.outcome in (Outcome.DECLINED, Outcome.FAILED_QUIZ):
         if status in ("approved", "partially approved"):
             return Action.DECIDE, "approved, though the study promised them nothing"
@@ -143,8 +143,8 @@ def _action(account: Account, status: str) -> tuple[Action, str]:
 
 
 def _second(status: str) -> tuple[Action, str]:
-    if status in _PAID:
-        return Action.DECIDE, "paid for a second submission"
+    if status in _PAID or status not in _STATUSES:
+        return Action.DECIDE, "a second submission, which may have been paid"
     settled = status in ("returned", "timed out", "rejected")
     return (Action.NONE, "") if settled else (Action.ASK_FOR_RETURN, "a second submission")
 

@@ -13,6 +13,7 @@ from lab.files import write_whole
 from lab.record.known_sessions import LEDGER_PATH
 from lab.study.payments.claims import Claim
 from lab.study.payments.ledger import ledger_file
+from lab.study.payments.promises import read_promises
 from solver.errors import InputError
 
 RESTORES_FILE = "restores.json"
@@ -53,10 +54,11 @@ def write_restores(study: Path, restores: Restores) -> None:
 
 
 def paid_ids(study: Path) -> Mapping[str, Set[str]]:
-    """The platform ids, casefolded, that were paid, or had finished before a restore.
+    """The platform ids, casefolded, that were paid, or had finished in a record that has gone.
 
     With each id come the participant codes under which that happened.
-    It is quick, and a damaged file does not fail it, since entry asks at every visit.
+    It is quick, and a damaged file does not fail it, since entry asks at every visit. The running
+    server knows who finishes there, so its own promises are no reason to read again.
     """
     versions = []
     for path in (study / LEDGER_PATH, study / RESTORES_FILE):
@@ -73,8 +75,10 @@ def _paid_ids(study: Path, _versions: object) -> Mapping[str, Set[str]]:
         payments += ledger_file(study).payments
     with suppress(InputError, OSError):
         payments += [claim.payment for claim in read_restores(study).claims if claim.final]
+    with suppress(OSError):
+        payments += [claim.payment for claim in read_promises(study)[0] if claim.payment.has_code]
     places: dict[str, set[str]] = {}
     for payment in payments:
-        if payment.platform_id:
+        if payment.platform_id and not payment.trial:
             places.setdefault(payment.platform_id, set()).add(payment.participant)
     return places

@@ -3,15 +3,17 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from io import StringIO
 from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
 from analysis.logs.spreadsheet import write_csv
 from lab.files import draft_of, write_whole
 from lab.study.payments.ledger import Batch, Payment
+from solver.errors import InputError
 
 _REASON = "Your earnings in our study of decisions in games. Thank you for taking part."
 _MTURK_HEADER = ("WorkerId", "AssignmentId", "BonusAmount", "Reason", "UniqueRequestToken")
@@ -31,6 +33,8 @@ _COLUMNS = {
 }
 """The sheet's headings, and the attribute of a payment that each shows."""
 _AMOUNTS = ("earned", "pay", "reward")
+_LONGEST_LIST = 200
+"""Prolific advises no more in one request."""
 
 
 def write_batch(batch: Batch, folder: Path) -> list[Path]:
@@ -47,6 +51,31 @@ def write_batch(batch: Batch, folder: Path) -> list[Path]:
     return [sheet, *bonuses, workbook]
 
 
+def read_sheet(path: Path) -> tuple[Payment, ...]:
+    """The payments of a sheet that `write_batch` wrote, even if a spreadsheet has saved it."""
+    from analysis.logs.sheets import sheets
+
+    for sheet in sheets(path, lambda row: len(set(row) & set(_COLUMNS))):
+        if set(sheet.header) >= set(list(_COLUMNS)[:8]):
+            rows = (dict(zip(sheet.header, row, strict=False)) for row in sheet.body().values)
+            try:
+                return tuple(_payment(row) for row in rows if row["participant"])
+            except (ValueError, ArithmeticError):
+                raise InputError(f"In {path}, a cell of the column pay is no amount.") from None
+    raise InputError(f"{path} is no sheet of a batch. Give its sheet.xlsx or sheet.csv.")
+
+
+def _payment(row: Mapping[str, str]) -> Payment:
+    cells: dict[str, Any] = {
+        name: row.get(heading, "").replace(",", ".")
+        if heading in _AMOUNTS
+        else row.get(heading, "")
+        for heading, name in _COLUMNS.items()
+        if name != "remark"
+    }
+    return Payment(assignment="", **cells)
+
+
 def bonus_files(batch: Batch) -> dict[str, list[Payment]]:
     """By the file's name. Prolific takes a list only if all in it are from one of its studies."""
     lists: dict[tuple[str, str, str], list[Payment]] = {}
@@ -59,10 +88,13 @@ def bonus_files(batch: Batch) -> dict[str, list[Payment]]:
     for (platform, session, study), payments in lists.items():
         # The STUDY_ID came in a visitor's link.
         which = "-" + (re.sub(r"[^a-z0-9]", "_", study) or "no-study")
-        name = f"{platform}-{session}{which if studies[session] > 1 else ''}.csv"
+        name = f"{platform}-{session}{which if studies[session] > 1 else ''}"
         # Prolific refuses an amount of zero.
-        if paid := [payment for payment in payments if Decimal(payment.amount)]:
-            files.setdefault(name, []).extend(paid)
+        paid = [payment for payment in payments if Decimal(payment.amount)]
+        starts = range(0, len(paid), _LONGEST_LIST if platform == "prolific" else len(paid) + 1)
+        for number, start in enumerate(starts, 1):
+            part = f"-{number}-of-{len(starts)}" if len(starts) > 1 else ""
+            files.setdefault(f"{name}{part}.csv", []).extend(paid[start : start + starts.step])
     return files
 
 

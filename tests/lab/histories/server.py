@@ -1,17 +1,18 @@
 """A study's server without the web: the real hall and record, and a table of oTree's places."""
 
-import sqlite3
-from contextlib import closing
+import time
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import sqlalchemy as sa
 
 from design import load_design
 from design.outcome import Outcome
 from lab.live import lobby
 from lab.live.hall import Hall
 from lab.record.known_sessions import OTREE_FILE
-from lab.record.store import Store
+from lab.record.store import Store, postgres_url, sqlite_url
 from lab.texts import resolve
 
 PLACES = 4
@@ -46,10 +47,10 @@ EDITS = [
 
 
 @cache
-def _design(settings, config, platform):
+def _design(settings, config, platform, rehearsal):
     with TemporaryDirectory() as name:
         (Path(name) / "study.toml").write_text(settings)
-        changes = {"platform": platform} | (
+        changes = {"platform": platform, "rehearsal": rehearsal} | (
             {} if platform == "lab" else {"completion_codes": CODES}
         )
         design = load_design(config, Path(name), changes)
@@ -59,33 +60,41 @@ def _design(settings, config, platform):
 class Server:
     def __init__(self, study):
         self.study, self.seconds = study, 0
-        self.hall = Hall(Store.at(study, None, writer=True), lambda: self.seconds)
+        self.hall = Hall(Store.of_study(study, writer=True), lambda: self.seconds)
         for code in self.hall.register.entries.values():
             self.hall.session(code)
-        self._otree = sqlite3.connect(study / OTREE_FILE, isolation_level=None)
-        self._otree.execute("PRAGMA synchronous=OFF")
-        self._otree.execute("CREATE TABLE IF NOT EXISTS otree_participant (code, session, visited)")
+        url = postgres_url() or sqlite_url(study / OTREE_FILE)
+        self._otree = sa.create_engine(url, poolclass=sa.pool.NullPool).connect()
+        self._sql(
+            "CREATE TABLE IF NOT EXISTS otree_participant (code TEXT, session TEXT, visited INT)"
+        )
+
+    def _sql(self, statement, **values):
+        return self._otree.execute(sa.text(statement), values)
 
     def stop(self):
         self._otree.close()
         self.hall.close()
 
-    def create(self, code, config, platform, seed):
-        design, texts = _design((self.study / "study.toml").read_text(), config, platform)
-        places = [(f"{code}place{number}", code) for number in range(PLACES)]
-        self._otree.executemany("INSERT INTO otree_participant VALUES (?, ?, 0)", places)
+    def create(self, code, config, platform, seed, rehearsal):
+        settings = (self.study / "study.toml").read_text()
+        design, texts = _design(settings, config, platform, rehearsal)
+        places = ", ".join(f"('{code}place{number}', '{code}', 0)" for number in range(PLACES))
+        self._sql(f"INSERT INTO otree_participant VALUES {places}")
         about = {"config": config, "texts": texts, "slots": PLACES}
         self.hall.create(code, design, about | {"demo": False, "simulated": True}, seed)
 
-    def take_place(self, session, _label):
-        free = "SELECT code FROM otree_participant WHERE session = ? AND NOT visited"
-        with closing(self._otree.execute(free, [session])) as rows:
-            code = next(rows, [None])[0]
-        self._otree.execute("UPDATE otree_participant SET visited = 1 WHERE code = ?", [code])
+    def take_place(self, session, _label, lapsed=None):
+        if lapsed:
+            freed = "UPDATE otree_participant SET visited = 0, code = :new WHERE code = :old"
+            self._sql(freed, new=f"{lapsed}again{time.monotonic_ns()}", old=lapsed)
+        free = "SELECT code FROM otree_participant WHERE session = :session AND visited = 0"
+        code = self._sql(free, session=session).scalar()
+        self._sql("UPDATE otree_participant SET visited = 1 WHERE code = :code", code=code)
         return code
 
     def delete(self, live):
-        self._otree.execute("DELETE FROM otree_participant WHERE session = ?", [live.state.code])
+        self._sql("DELETE FROM otree_participant WHERE session = :code", code=live.state.code)
         live.record("deleted")
         live.record("closed", closed=True)
         for subject in list(live.state.subjects.values()):

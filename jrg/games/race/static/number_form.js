@@ -1,6 +1,6 @@
 // The form for a move that names a number: the dice to commit to, or a plan's total.
 
-import { el, enable, say } from "/static/lab/dom.js";
+import { el, enable, plainDigits, say } from "/static/lab/dom.js";
 
 /** Returns the form, and the function that draws a game in it. `action` is the move's first word. */
 export function numberForm({ id, action, question, button: buttonText, refusal }, play) {
@@ -23,7 +23,7 @@ export function numberForm({ id, action, question, button: buttonText, refusal }
   function submit(event) {
     event.preventDefault();
     if (!shown.enabled) return;
-    const typed = box.value.normalize("NFKC").trim();
+    const typed = plainDigits(box.value);
     const move = /^\d+$/.test(typed) && `${action} ${Number(typed)}`;
     say(error, !shown.legal.includes(move) && refusal);
     play(move);

@@ -1,0 +1,54 @@
+"""A copy of a study may not know what was paid from another. It pays nobody until it is told."""
+
+import time
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+
+from lab.logs.tables import iso_time
+from lab.record import known_sessions
+from lab.record.store import Store
+from lab.study.payments import ledger as ledgers
+from lab.study.payments.ledger import PAYMENTS_FOLDER, Batch, Ledger
+from lab.study.payments.sheets import read_sheet
+from solver.errors import InputError
+
+NOTHING = "nothing"
+
+
+def check_up_to_date(study: Path, ledger: Ledger) -> None:
+    """Raises InputError if someone may have been paid whom this ledger does not know of."""
+    if ledger.unsure_since:
+        raise InputError(
+            f"This study came from a backup of {ledger.unsure_since}, and cannot know who has been "
+            f"paid since. Copy the latest folder {PAYMENTS_FOLDER} into it. Or say what was paid: "
+            f"jrg pay --paid-since-backup {NOTHING}, or that option with each later batch's sheet."
+        )
+    if original := known_sessions.original_of(study):
+        paid = Ledger()
+        with suppress(InputError, OSError):
+            paid = ledgers.ledger_file(original)
+        if not ledger.continues(paid):
+            raise InputError(
+                f"{study} is a copy of {original}, which has entered batches that it lacks. Pay "
+                f"from there, or copy its folder {PAYMENTS_FOLDER} here."
+            )
+
+
+def enter_paid(study: Path, sheets: Sequence[str]) -> int:
+    """Ends the doubt, with the sheets of all later batches. Returns how many batches it knows."""
+    with closing(Store.of_study(study)) as store, ledgers.lock_ledger(study):
+        store.lock_ledger()
+        ledger = ledgers.whole_ledger(study, store)
+        if not ledger.unsure_since:
+            raise InputError("This study knows all that it has paid, so nothing was entered.")
+        batches = list(ledger.batches)
+        for name in sheets if [name.lower() for name in sheets] != [NOTHING] else ():
+            payments = read_sheet(Path(name))
+            rows = {(p.participant, p.earned, p.amount) for p in payments}
+            if rows not in [
+                {(p.participant, p.earned, p.amount) for p in b.payments} for b in batches
+            ]:
+                batches.append(Batch(len(batches) + 1, iso_time(time.time()), payments))
+        ledgers.save(study, store, Ledger(tuple(batches), len(batches)))
+    return len(batches)
