@@ -1,6 +1,6 @@
 """From a config's flat settings, and its `treatments` or `parts`, to a list of treatments."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from math import lcm
 from pathlib import Path
 from typing import Any
@@ -19,22 +19,47 @@ def arms_of(config: Config) -> list[Config]:
     treatments, parts = config.get("treatments"), config.get("parts")
     if not isinstance(config.get("label", ""), str):
         raise InputError(f"Bad setting label = {config['label']!r}: it must be text in quotes.")
-    if treatments and parts:
-        raise InputError(
-            "A config has either treatments, of which a person meets one, or parts, which each "
-            "person goes through. For both, run a session of parts for each treatment."
-        )
-    if parts:
-        if not isinstance(parts, list | tuple) or not all(isinstance(p, Mapping) for p in parts):
-            raise InputError("Bad setting parts: it must be a list of tables of settings.")
-        return [{"label": "", "paid_games": 0, **part} for part in parts]
+    if not isinstance(parts or [], list | tuple) or not all(
+        isinstance(p, Mapping) for p in parts or ()
+    ):
+        raise InputError("Bad setting parts: it must be a list of tables of settings.")
     arms = treatments or {"": {}}
     if not isinstance(arms, Mapping) or not all(isinstance(a, Mapping) for a in arms.values()):
         raise InputError("Bad setting treatments: it must map each label to a table of settings.")
     for arm in arms.values():
         if "label" in arm:
             raise InputError("Bad setting label: a treatment's label is its name in treatments.")
-    return [{**arm, "label": label or config.get("label", "")} for label, arm in arms.items()]
+    if not parts:
+        return [{**arm, "label": label or config.get("label", "")} for label, arm in arms.items()]
+    listed = [_part(part, parts[:place]) for place, part in enumerate(parts)]
+    if not treatments:
+        return listed
+    return [_crossed(label, arm, part) for label, arm in arms.items() for part in listed]
+
+
+def varied_in(config: Config, setting: str) -> set[str]:
+    """The settings in which a config's `treatments`, or its `parts`, differ."""
+    arms = arms_of({setting: config.get(setting)})
+    return {name for arm in arms for name, value in arm.items() if name != "paid_games" or value}
+
+
+def _part(part: Config, earlier: Sequence[Config]) -> Config:
+    """One that is chosen has the settings of the first on offer, until the choice is made."""
+    offers = part.get("choose_between", ())
+    if not isinstance(offers, list | tuple):
+        raise InputError("Bad setting choose_between: it must list the labels of two parts.")
+    first = next((other for other in earlier if other.get("label") in offers[:1]), {})
+    return {"paid_games": 0, **first, "label": "choice" if offers else "", **part}
+
+
+def _crossed(label: str, arm: Config, part: Config) -> Config:
+    if not part["label"]:
+        raise InputError("Bad setting parts: beside treatments, each part needs a label.")
+    for name in arm.keys() & varied_in({"parts": [{**part, "choose_between": ()}]}, "parts"):
+        raise InputError(f"Bad setting {name}: vary it between treatments or parts, not both.")
+    offers = [f"{label}, {offer}" for offer in part.get("choose_between", ())]
+    named = {"label": f"{label}, {part['label']}", "between": label, "choose_between": offers}
+    return {**part, **arm, **named}
 
 
 def game_names(config: Config) -> set[str]:

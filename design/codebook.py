@@ -106,5 +106,12 @@ SECONDS: Final = Column("seconds", "number", "How long the mover took to decide.
 PART: Final = Column(
     "part", "whole", "The part's place in the person's session, from 1.", default=1, added=True
 )
-TRAILING: Final = (ACTOR, STAND_IN, PRACTICE, TIME, SECONDS, PART)
+SELF_CHOSEN: Final = Column(
+    "self_chosen",
+    "flag",
+    "1 where the person chose this treatment. It is then compared with no other.",
+    default=0,
+    added=True,
+)
+TRAILING: Final = (ACTOR, STAND_IN, PRACTICE, TIME, SECONDS, PART, SELF_CHOSEN)
 """The columns of every game's log that follow the game's own."""

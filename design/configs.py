@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from design.arms import arms_of, game_names, treatment_names
+from design.arms import arms_of, game_names, treatment_names, varied_in
 from design.design import UNPAID, Design, is_informal
 from design.games import games
 from design.idle import IdleSettingWarning
@@ -102,8 +102,15 @@ def _inherited(
 
 def changed(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """A config with changes, and without those of its settings that the changes outdate."""
-    replaced = {"treatments"} if "parts" in changes else set()
-    replaced |= {"parts", "order"} if "treatments" in changes else set()
+    replaced: set[str] = set()
+    for new, old in (("parts", "treatments"), ("treatments", "parts")):
+        # They combine, unless both would vary the same setting.
+        if new in changes and (varied_in(changes, new) & varied_in(base, old)) - {"label"}:
+            replaced |= {old, "order"}
+    if "parts" in changes and not changes["parts"]:
+        replaced.add("order")
+    if changes.get("starts") or changes.get("one_turn"):
+        replaced.add("games")
     if is_informal(changes) and not is_informal(base):
         replaced |= _FOR_SUBJECTS
     return {key: value for key, value in base.items() if key not in replaced} | dict(changes)
@@ -148,7 +155,7 @@ def load_design(
     design = Design.from_config(changed(configs[name], changes or {}), study)
     for sentence in design.idle_settings({*own_names(name, study), *(changes or {})}):
         warnings.warn(sentence, IdleSettingWarning, stacklevel=2)
-    return design
+    return design.with_chosen_starts()
 
 
 def own_names(name: str, study: Path | None) -> set[str]:

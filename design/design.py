@@ -13,6 +13,7 @@ from pydantic import Field, field_validator, model_validator
 from design import apps, arms
 from design.apps import AppSequence
 from design.fields import Money, Settings, Whole, validated, word
+from design.flags import Flag
 from design.idle import idle_settings
 from design.outcome import Outcome
 from design.survey import Question
@@ -89,6 +90,10 @@ class Design(Settings):
     completion_codes: dict[Outcome, str] = Field(default={})
     completion_urls: dict[Outcome, str] = Field(default={})
     survey: tuple[Question, ...] = Field(default=(), max_length=30)
+    screening: bool = True
+    """Whether to count signs of scripts and outside help. The consent page then says so."""
+    exclude_flags: tuple[Flag, ...] = ()
+    """The flags whose people the analysis leaves out. They are paid all the same."""
 
     @classmethod
     def from_config(cls, config: Mapping[str, Any], study: Path | None = None) -> Self:
@@ -137,6 +142,19 @@ class Design(Settings):
         del config["paid_games"]
         return config | {"treatments": {arm.pop("label"): arm for arm in listed}}
 
+    def with_chosen_starts(self) -> Self:
+        """With any starts that are left to the program. Choosing them solves the game."""
+        games, treatments = [treatment.game for treatment in self.treatments], []
+        for treatment in self.treatments:
+            game = treatment.game.with_chosen_starts(treatment.games, games)
+            settings = {name: getattr(treatment, name) for name in Treatment.model_fields}
+            same = game is treatment.game
+            treatments.append(treatment if same else Treatment.from_settings(game, settings))
+        if tuple(treatments) == self.treatments:
+            return self
+        settings = {name: getattr(self, name) for name in type(self).model_fields}
+        return validated(type(self), settings | {"treatments": treatments})
+
     @cached_property
     def apps(self) -> AppSequence:
         return apps.split(self.app_sequence)
@@ -146,13 +164,18 @@ class Design(Settings):
         """What a matching group can be given: treatments, in the order of play."""
         if not self.parts:
             return tuple((treatment,) for treatment in self.treatments)
-        count = len(self.treatments)
-        orders = {
-            "fixed": [tuple(range(count))],
-            "random": list(permutations(range(count))),
-            "counterbalanced": _williams_square(count),
-        }
-        return tuple(tuple(self.treatments[k] for k in order) for order in orders[self.order])
+        sequences = []
+        for first in {part.between: part for part in self.treatments}.values():
+            parts = self.played_with(first)
+            # A part that is chosen comes last, when both of its offers have been tried.
+            count = sum(not part.choose_between for part in parts)
+            orders = {
+                "fixed": [tuple(range(count))],
+                "random": list(permutations(range(count))),
+                "counterbalanced": _williams_square(count),
+            }
+            sequences += [(*(parts[k] for k in o), *parts[count:]) for o in orders[self.order]]
+        return tuple(sequences)
 
     @property
     def first_treatments(self) -> list[Treatment]:
@@ -161,19 +184,22 @@ class Design(Settings):
 
     def group_size(self, first: Treatment) -> int:
         """People in a full matching group that begins with this treatment."""
-        return max(treatment.group_size for treatment in self._played_with(first))
+        return max(treatment.group_size for treatment in self.played_with(first))
 
     def smallest_group(self, first: Treatment) -> int:
         """The fewest people who can fill every table, in every part."""
-        return lcm(*(treatment.people_per_game for treatment in self._played_with(first)))
+        return lcm(*(treatment.people_per_game for treatment in self.played_with(first)))
 
     @property
     def block_size(self) -> int:
         """People in one matching group for each way to begin."""
         return sum(map(self.group_size, self.first_treatments))
 
-    def _played_with(self, first: Treatment) -> tuple[Treatment, ...]:
-        return self.treatments if self.parts else (first,)
+    def played_with(self, one: Treatment) -> tuple[Treatment, ...]:
+        """All that a person plays who plays this one, as the design lists them."""
+        if not self.parts:
+            return (one,)
+        return tuple(part for part in self.treatments if part.between == one.between)
 
     def treatment(self, label: str) -> Treatment:
         for treatment in self.treatments:
@@ -201,6 +227,10 @@ class Design(Settings):
         return self.onboarding and not self.is_class
 
     @property
+    def screens(self) -> bool:
+        return self.screening and self.is_study
+
+    @property
     def is_study(self) -> bool:
         """Whether people are subjects of research, as students and friends at play are not."""
         return self.asks_consent or self.platform not in INFORMAL_PLATFORMS
@@ -210,6 +240,7 @@ class Design(Settings):
         """Whether anyone can earn money. A study's own apps may pay whatever they like."""
         amounts = [self.show_up_fee, self.waiting_pay, *(arm.stake for arm in self.treatments)]
         amounts += [question.reward for question in self.survey]
+        amounts += [part.budget for part in self.treatments if part.choose_between]
         return any(amounts) or (self.is_study and bool(self.apps.own))
 
     @property
@@ -226,10 +257,31 @@ class Design(Settings):
         found = idle_settings(self, self.treatments)
         return [sentence for name, sentence in found.items() if among is None or name in among]
 
-    @field_validator("primary_contrast", mode="before")
+    @field_validator("primary_contrast", "exclude_flags", mode="before")
     @classmethod
     def _read_labels(cls, labels: Any) -> Any:
         return [*filter(None, labels.split(","))] if isinstance(labels, str) else labels
+
+    @model_validator(mode="after")
+    def _check_choices(self) -> Self:
+        for place, part in enumerate(self.treatments):
+            earlier = {t.label: t for t in self.treatments[:place] if not t.choose_between}
+            offers = [earlier.get(label) for label in dict.fromkeys(part.choose_between)]
+            if not offers:
+                continue
+            if not (self.parts and len(offers) == 2 and all(offers)):
+                raise ValueError("Bad setting choose_between: it must name two earlier parts")
+            if self.played_with(part)[-1] is not part:
+                raise ValueError("Bad setting choose_between: only the last part can be chosen")
+            for offer in filter(None, offers):
+                if offer.people_per_game > 1:
+                    raise ValueError('Bad setting choose_between: it needs opponent = "computer"')
+                if _terms(offer) != _terms(part):
+                    raise ValueError(
+                        "Bad setting choose_between: it and both its parts need the same games, "
+                        "players, starts and pay"
+                    )
+        return self
 
     @model_validator(mode="after")
     def _check_parts(self) -> Self:
@@ -237,9 +289,9 @@ class Design(Settings):
             if self.order != "fixed":
                 raise ValueError(f"Bad setting order = {self.order!r}: there are no parts to order")
             return self
-        if len(self.treatments) > MOST_PARTS:
+        if len(self.played_with(self.treatments[0])) > MOST_PARTS:
             raise ValueError(f"Bad setting parts: there may be at most {MOST_PARTS}")
-        games = sum(part.games for part in self.treatments)
+        games = min(sum(part.games for part in self.played_with(one)) for one in self.treatments)
         if self.paid_games > games:
             raise ValueError(
                 f"Bad setting paid_games = {self.paid_games}: there are only {games} games"
@@ -268,6 +320,11 @@ class Design(Settings):
             if not url.startswith(("https://", "http://")):
                 raise ValueError(f"Bad setting completion_urls: {url!r} is no web address")
         return self
+
+
+def _terms(part: Treatment) -> tuple[Any, ...]:
+    game = part.game
+    return part.games, part.paid_games, part.stake, game.seats, tuple(game.assigned_starts)
 
 
 def is_online(platform: object) -> bool:

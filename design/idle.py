@@ -52,6 +52,10 @@ def _of_treatment(treatment: Treatment, session: dict[str, Any]) -> dict[str, st
         idle["prize"] = "the game pays by the score"
     if not treatment.pays_by_score and treatment.point_value:
         idle["point_value"] = "the game pays a prize for winning, and nothing for points"
+    if not treatment.game.finisher:
+        idle["show_winner"] = "people play their games to the end"
+    if not treatment.choose_between:
+        idle["prices"] = "no part is chosen with choose_between"
     if treatment.people_per_game == 1:
         idle["matching_group"] = "nobody plays another person"
     if treatment.group_size == treatment.people_per_game:

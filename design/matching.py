@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from random import Random
+from typing import Any
 
 from design.design import Design
 from design.treatment import Treatment
@@ -61,6 +62,8 @@ def schedule(treatment: Treatment, members: int, chance: Random) -> list[list[Se
     classes = [order[k::people] for k in range(people)]
     classes += [[None] * (len(order) // people) for _ in range(seats - people)]
     first = chance.randrange(seats)
+    if treatment.game.finisher:
+        return [list(zip(*classes, strict=True))] * treatment.games
     rounds = []
     for game in range(treatment.games):
         if treatment.partners == "random":
@@ -69,3 +72,17 @@ def schedule(treatment: Treatment, members: int, chance: Random) -> list[list[Se
         shift = (first + game) % seats
         rounds.append(list(zip(*classes[shift:], *classes[:shift], strict=True)))
     return rounds
+
+
+def starts(treatment: Treatment, chance: Random) -> list[Any]:
+    """For each game in turn, its assigned start, or None.
+
+    Seats move up after every game. So the starts are dealt first to the games of one seating, then
+    to those of the next, and a start that recurs is met from another seat.
+    """
+    listed, games = treatment.game.assigned_starts, treatment.games
+    if not listed:
+        return [None] * games
+    listed, slots = chance.sample(listed, len(listed)), chance.sample(range(games), games)
+    slots.sort(key=lambda game: game % treatment.game.seats)
+    return [listed[slots.index(game) % len(listed)] for game in range(games)]

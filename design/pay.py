@@ -24,6 +24,8 @@ Reason = Literal[
     "not_drawn",
     "app",
     "answer",
+    "budget",
+    "price",
     "no_debt",
     "rounding",
 ]
@@ -54,6 +56,14 @@ def game_line(treatment: Treatment, game: int, state: Any, seat: int) -> Line:
 
 def app_line(app: str, amount: Decimal) -> Line:
     return Line("app", _cents(amount), name=app)
+
+
+def paid_games(design: Design, part: Treatment) -> Decimal:
+    """How many of a part's games can be expected to count toward a person's pay."""
+    if design.paid_games:
+        all_games = sum(other.games for other in design.played_with(part))
+        return Decimal(design.paid_games * part.games) / all_games
+    return Decimal(part.paid_games or part.games)
 
 
 def drawn_games(design: Design, parts: Sequence[Treatment], chance: Random) -> frozenset[int]:

@@ -50,8 +50,9 @@ class Consent(SubjectPage):
     @classmethod
     def show(cls, live: LiveSession, subject: Subject) -> dict[str, Any]:
         words = live.state.texts_for(subject)["consent"]
+        words = words if live.state.screens else words | {"screening": ""}
         # These follow any consent text, since a researcher's own may not mention them.
-        text = "\n\n".join(words[name] for name in ("text", "credit"))
+        text = "\n\n".join(words[name] for name in ("text", "credit", "screening"))
         return {"title": escaped(words["title"]), "text": to_html(text)}
 
     @classmethod

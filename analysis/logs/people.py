@@ -3,6 +3,7 @@
 from typing import Final
 
 from design.codebook import PART, PARTICIPANT, PEOPLE, SESSION, Codebook, Column
+from design.flags import SIGNS
 from design.outcome import Outcome
 
 SURVEY: Final = "survey_"
@@ -37,6 +38,8 @@ PARTICIPANTS: Final = Codebook(
         Column("timeouts", "whole", "Moves lost to the clock."),
         Column("earnings", "number", "Total pay, in the design's currency."),
         Column("order", "label", f"The person's parts in order, separated by `{THEN.strip()}`."),
+        *(Column(name, "whole", meaning, added=True) for name, meaning in SIGNS.items()),
+        Column("flags", "label", "What screening noticed, separated by spaces.", added=True),
         Column(
             f"{SURVEY}*", "text", "The answer to the survey question of that name.", public=False
         ),
@@ -56,5 +59,24 @@ QUIZ: Final = Codebook(
         Column("answer", "label", "The answer given."),
         Column("correct", "flag", "1 if the answer was right.", required=True),
         PART,
+    ),
+)
+
+PRICE_LISTS: Final = Codebook(
+    "price_lists.csv",
+    "Answers to the list of prices for one of two parts",
+    (
+        SESSION,
+        PARTICIPANT,
+        Column("row", "whole", "The row of the list, from 1.", required=True),
+        Column("first", "label", "The first part on offer.", required=True),
+        Column("second", "label", "The second.", required=True),
+        Column(
+            "price", "number", "Of the second; if negative, of the first.", True, least=-(10**6)
+        ),
+        Column("chosen", "label", "The part chosen in this row.", required=True),
+        Column("drawn", "flag", "1 in the row that was played and paid.", required=True),
+        Column("played", "label", "The part that the person then played."),
+        Column("stakes", "number", "What winning every game of that part would pay.", True),
     ),
 )

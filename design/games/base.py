@@ -65,6 +65,31 @@ class GameSettings(Settings):
     def seats(self) -> int:
         return self.rules.players
 
+    @property
+    def assigned_starts(self) -> Sequence[Any]:
+        """The positions at which games begin, as JSON data, if the design lists any."""
+        return ()
+
+    def first_state(self, start: Any = None) -> Any:
+        """At one of the `assigned_starts`, or else where the rules begin."""
+        return self.rules.start()
+
+    def with_chosen_starts(self, games: int, among: Sequence["GameSettings"]) -> Self:
+        """With any starts that are left to the program. `among` are all the design's games."""
+        return self
+
+    @property
+    def finisher(self) -> str:
+        """Where a person plays only the opening, the computer that then plays every seat."""
+        return ""
+
+    def opening_is_over(self, state: Any) -> bool:
+        return False
+
+    def simulated_loss(self, traits: Traits, chance: Random) -> float:
+        """The chance of winning that a pilot's subject believes that they give away in a game."""
+        return 0.0
+
     def score_line(self, state: Any) -> str:
         """How a game stands, in a few characters, for the experimenter."""
         return str(state)[:80]

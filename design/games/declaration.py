@@ -35,6 +35,8 @@ class GameType:
         The name of a module that defines `ANALYSIS`. Without one, the game gets the basic report.
     piloted
         The presets that `jrg pilot` plays when none is named and this game is listed first.
+    featured
+        The presets that the home page shows unfolded.
     rank
         Games are listed by rank, and then by name. The first is the default of the setting `game`.
     """
@@ -46,6 +48,7 @@ class GameType:
     analysis: str | None = None
     piloted: tuple[str, ...] = ()
     rank: int = 100
+    featured: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:

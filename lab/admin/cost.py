@@ -7,7 +7,7 @@ from random import Random
 from statistics import mean
 from typing import NamedTuple
 
-from design import Design, Treatment
+from design import Design, Treatment, pay
 from design.games import GameSettings
 from solver.rules import faces_of
 
@@ -26,7 +26,8 @@ def expected_cost(design: Design, places: int) -> Cost:
     """Treatments get equal numbers of matching groups, and so people by the size of those."""
     weights = [design.group_size(sequence[0]) for sequence in design.sequences]
     in_games = sum(
-        weight * sum(_paid_games(design, part) * _worth(part) for part in sequence)
+        weight
+        * sum(pay.paid_games(design, part) * _worth(part) + _budget(part) for part in sequence)
         for weight, sequence in zip(weights, design.sequences, strict=True)
     )
     each = design.show_up_fee + Decimal(in_games) / sum(weights)
@@ -34,10 +35,8 @@ def expected_cost(design: Design, places: int) -> Cost:
     return Cost(ceil(each / step) * step, ceil(each * places / step) * step, _assumptions(design))
 
 
-def _paid_games(design: Design, part: Treatment) -> Decimal:
-    if design.paid_games:
-        return Decimal(design.paid_games * part.games) / sum(p.games for p in design.treatments)
-    return Decimal(part.paid_games or part.games)
+def _budget(part: Treatment) -> Decimal:
+    return part.budget if part.choose_between else Decimal()
 
 
 def _worth(treatment: Treatment) -> Decimal:

@@ -16,6 +16,7 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from design import Design
 from design.configs import study_settings
 from design.design import is_online
+from design.games import games
 from design.outcome import Outcome
 from lab.admin import form
 from lab.admin import otree_internals as otree
@@ -44,11 +45,18 @@ class Listed(NamedTuple):
 
 
 async def home(request: Request) -> Response:
-    by_game: dict[str, list[Listed]] = {}
+    """The study's own designs and the featured ones come first. The rest are folded away."""
+    own = study_settings(Path.cwd()).get("sessions", {})
+    featured = [name for game in games(Path.cwd()).values() for name in game.featured]
+    first, by_game = [], dict[str, list[Listed]]()
     for listed in (await run_in_threadpool(_designs)).values():
         played = dict.fromkeys(arm.game.name for arm in listed.design.treatments)
-        by_game.setdefault(" and ".join(played), []).append(listed)
-    return await render(request, "designs", by_game=by_game, sentence=sentence)
+        if listed.name in own or listed.name in featured or not played.keys() <= games().keys():
+            first.append(listed)
+        else:
+            by_game.setdefault(" and ".join(played), []).append(listed)
+    first.sort(key=lambda d: featured.index(d.name) if d.name in {*featured} - {*own} else -1)
+    return await render(request, "designs", first=first, by_game=by_game, sentence=sentence)
 
 
 async def try_out(request: Request) -> Response:
@@ -139,10 +147,19 @@ def _for_a_trial(config: Mapping[str, Any], alone: bool) -> dict[str, Any]:
     """One table to a matching group. A treatment's own settings would beat the session's."""
     trial = {"matching_group": 0} | ({"opponent": "computer"} if alone else {})
     if parts := config.get("parts"):
-        return trial | {"parts": [part | trial for part in parts]}
+        between = {
+            "treatments": {
+                k: _without(arm, trial) for k, arm in config.get("treatments", {}).items()
+            }
+        }
+        return trial | between | {"parts": [part | trial for part in parts]}
     if treatments := config.get("treatments"):
         return trial | {"treatments": {label: arm | trial for label, arm in treatments.items()}}
     return trial
+
+
+def _without(settings: Mapping[str, Any], names: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if name not in names}
 
 
 def _places(text: str, design: Design, step: int) -> int:
@@ -178,6 +195,7 @@ async def _create(
     name: str, design: Design, places: int, changes: dict[str, Any], room: str | None, demo: bool
 ) -> str:
     # Solved first, since oTree holds up every subject's page while it creates a session.
+    design = await run_in_threadpool(design.with_chosen_starts)
     for treatment in design.treatments:
         await run_in_threadpool(treatment.game.prepare)
     for job in await run_in_threadpool(hall().prepare, design):

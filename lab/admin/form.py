@@ -101,14 +101,14 @@ def check(config: Config, typed: Mapping[str, str], study: Path) -> CheckedForm:
 def differences(design: Design) -> dict[str, list[str]]:
     """For each setting in which the treatments differ, its value in each."""
     arms = [arm.to_config() for arm in design.treatments]
-    names = dict.fromkeys(name for arm in arms for name in arm if name != "label")
+    names = dict.fromkeys(name for arm in arms for name in arm if name not in ("label", "between"))
     rows = {label_of(name): [_text(arm.get(name, "")) for arm in arms] for name in names}
     return {label: values for label, values in rows.items() if len(set(values)) > 1}
 
 
 def _simple_values(config: Config, design: Design) -> dict[str, Any]:
     per_arm = {name for arm in arms_of(config) for name in arm} - {"label", "paid_games"}
-    hidden = {*OTREE_KEYS, *per_arm, "game", "label"}
+    hidden = {*OTREE_KEYS, *per_arm, "game", "label", "between"}
     values = {
         name: value
         for name, value in config.items()

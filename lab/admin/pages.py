@@ -66,7 +66,7 @@ async def render(request: Request, template: str, status: int = 200, **values: A
         "path": request.url.path,
         "study": Path.cwd().name,
         "csrf": (otree.CSRF_FIELD, otree.csrf_token(request)),
-        "when": lambda seconds: time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds)),
+        "when": lambda seconds: time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(seconds)),
     }
 
     def fill() -> str:

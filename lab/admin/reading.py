@@ -23,6 +23,8 @@ _IN_ORDER = {
     "class": "Joining the class, and around a student's results",
     "consent": "Consent",
     "instructions": "Instructions",
+    "instructions_with_stand_in": "A later part's instructions, once a player has left",
+    "choice": "The list of prices",
     "quiz": "The quiz",
     "quiz_page": "Around the quiz",
     "lobby": "The waiting room",
@@ -48,7 +50,7 @@ class Passage(NamedTuple):
 
 async def of_design(request: Request) -> Response:
     listed = await design_of(request)
-    design = listed.design
+    design = await run_in_threadpool(listed.design.with_chosen_starts)
 
     def resolved() -> Texts:
         return {arm.label: resolve(design, arm, Path.cwd()) for arm in design.treatments}
@@ -76,6 +78,9 @@ def passages(design: Design, texts: Texts) -> list[Passage]:
 
 
 def _section(design: Design, label: str, texts: Mapping[str, Any], section: str) -> Any:
+    if section == "choice" and (part := design.treatment(label)).choose_between:
+        prices = ", ".join(design.currency + design.written(price) for price in part.prices)
+        return texts[section] | {"prices": f"{' or '.join(part.choose_between)}, at {prices}"}
     if section != "questions":
         words = texts.get(section, {})
         return words if isinstance(words, str) else {k: text for k, text in words.items() if text}

@@ -9,11 +9,12 @@ def sentence(design: Design) -> str:
     """Who plays what, how often and for what pay."""
     arms = design.treatments
     if design.parts:
-        games = sum(part.games for part in arms)
+        parts = design.played_with(arms[0])
+        games = sum(part.games for part in parts)
         order = "" if design.order == "fixed" else f", in {design.order} order,"
-        what = f"{_games(games)} in {len(arms)} parts ({_labels(arms)}){order}"
+        what = f"{_games(games, arms[0])} in {len(parts)} parts ({_labels(arms)}){order}"
     else:
-        what = _either(_games(arm.games) for arm in arms)
+        what = _either(_games(arm.games, arm) for arm in arms)
         what += f" in one of {len(arms)} treatments ({_labels(arms)})" * (len(arms) > 1)
     amount = _money(design, design.written(design.show_up_fee))
     fee = f"{amount} for coming" if design.show_up_fee else ""
@@ -30,8 +31,8 @@ def label_of(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
 
-def _games(count: int) -> str:
-    return "1 game" if count == 1 else f"{count} games"
+def _games(count: int, arm: Treatment) -> str:
+    return f"{count} {'single turn' if arm.game.finisher else 'game'}{'' if count == 1 else 's'}"
 
 
 def _labels(arms: Iterable[Treatment]) -> str:
@@ -40,7 +41,7 @@ def _labels(arms: Iterable[Treatment]) -> str:
 
 def _rivals(arm: Treatment) -> str:
     rivals = arm.game.seats - 1
-    if not rivals:
+    if not rivals or arm.game.finisher:
         return "alone"
     if arm.opponent == "computer":
         return "against the computer"

@@ -14,6 +14,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from analysis.logs.manifest import read_manifest
 from lab.admin.summary import summarise
 from lab.files import write_whole
 from lab.study import payments
@@ -49,6 +50,11 @@ class Worker:
     def report(self, codes: Sequence[str]) -> Result:
         self._step("Reading the study's record", 0.05)
         exported = export_study(self.study, self.folder / "data", codes)
+        manifest = read_manifest(self.folder / "data")
+        if not (manifest and any(manifest.rows[log.file] for log in manifest.logs.values())):
+            raise InputError(
+                " ".join(["Nobody has played yet, so there is no report.", *exported.notes])
+            )
         self._step("Solving the games, scoring the choices and fitting the models", 0.2)
         from analysis.logs.reading import Reading
         from analysis.pipeline import analyze_files
@@ -143,7 +149,7 @@ def main(folder: Path) -> None:
         notes = [_ADVICE_ON_OPTIONS.sub("", note) for note in result.get("notes", ())]
         worker.write_status(result=result | {"notes": notes})
     except (JrgError, OSError) as error:
-        worker.write_status(error=str(error))
+        worker.write_status(error=str(error).replace(str(folder / "data"), "The export"))
 
 
 if __name__ == "__main__":

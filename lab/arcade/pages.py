@@ -14,9 +14,9 @@ from starlette.websockets import WebSocket
 from design.configs import read_toml
 from lab.arcade import limits
 from lab.arcade.menu import Pastime
-from lab.arcade.table import Table
+from lab.arcade.table import Table, new_secret
 from lab.arcade.tables import NoRoom, Tables
-from lab.record.subject import Stage
+from lab.record.subject import Stage, Subject
 from lab.texts import fill
 from lab.web.boards import board_addresses
 from lab.web.switchboard import CLEARED
@@ -32,7 +32,7 @@ _HEADERS = {
     "Content-Security-Policy": "script-src 'self'; frame-ancestors 'self'",
     "Referrer-Policy": "same-origin",
 }
-_HOST_COOKIE = "host"
+_SEAT_COOKIE, _BROWSER_COOKIE = "seat", "browser"
 
 
 async def front(request: Request) -> Response:
@@ -48,20 +48,24 @@ async def start(request: Request) -> Response:
     pastime, opponent = _pastime(request), request.path_params["opponent"]
     if opponent not in pastime.designs:
         raise HTTPException(404)
+    browser = request.cookies.get(_BROWSER_COOKIE, "")[:32] or new_secret()
+    address = network_of(request.client.host or "")
     try:
-        table = _tables(request).open(pastime, opponent, network_of(request.client.host or ""))
+        table = _tables(request).open(pastime, opponent, address, browser)
     except NoRoom as refusal:
         return _notice(str(refusal), 429)
-    response = RedirectResponse(f"/seat/{table.host.code}", 303)
+    response = _to_seat(table, table.host)
+    # With it, the games that a visitor has left behind do not count against their next.
+    response.set_cookie(_BROWSER_COOKIE, browser, path="/games/", httponly=True)
+    return response
+
+
+def _to_seat(table: Table, person: Subject) -> Response:
+    """In this browser, the invitation then leads to this seat."""
+    response = RedirectResponse(f"/seat/{person.code}", 303)
     if table.invitation:
-        # It tells the sender's own click from the friend's.
-        response.set_cookie(
-            _HOST_COOKIE,
-            table.host.code,
-            max_age=limits.KEPT_FOR_FRIENDS,
-            path=_invitation_path(table),
-            httponly=True,
-        )
+        kept, path = limits.KEPT_FOR_FRIENDS, _invitation_path(table)
+        response.set_cookie(_SEAT_COOKIE, person.code, max_age=kept, path=path, httponly=True)
     return response
 
 
@@ -70,12 +74,10 @@ async def invitation(request: Request) -> Response:
     table = _tables(request).invited_to(request.path_params["invitation"])
     if table is None:
         return _notice("cleared", 404)
-    if request.cookies.get(_HOST_COOKIE) == table.host.code:
-        return RedirectResponse(f"/seat/{table.host.code}", 303)
-    if request.method == "POST":
-        return RedirectResponse(f"/seat/{table.join().code}", 303)
-    pastime = table.pastime
-    return _page("invited", pastime=pastime, begun=bool(table.guest))
+    person = table.live.state.subjects.get(request.cookies.get(_SEAT_COOKIE, ""))
+    if person := person or (table.join() if request.method == "POST" else None):
+        return _to_seat(table, person)
+    return _notice("used", 410) if table.guest else _page("invited", pastime=table.pastime)
 
 
 async def seat(request: Request) -> Response:
@@ -99,7 +101,13 @@ async def seat(request: Request) -> Response:
         "texts": texts | {"board": table.live.state.texts_for(person)["board"]},
     }
     pastime = table.pastime
-    return _page("seat", pastime=pastime, style=style, setup=json.dumps(setup))
+    return _page(
+        "seat",
+        pastime=pastime,
+        friends=bool(table.invitation),
+        style=style,
+        setup=json.dumps(setup),
+    )
 
 
 async def seat_socket(socket: WebSocket) -> None:

@@ -23,7 +23,10 @@ def new_secret() -> str:
 class Table:
     """A seat's code is the secret part of its address. Times are by the session's clock."""
 
-    def __init__(self, live: LiveSession, pastime: Pastime, opponent: str, address: str) -> None:
+    def __init__(
+        self, live: LiveSession, pastime: Pastime, opponent: str, address: str, browser: str
+    ) -> None:
+        self.browser = browser
         self.live, self.pastime, self.opponent, self.address = live, pastime, opponent, address
         self.host = self._seat()
         self.guest: Subject | None = None
@@ -54,9 +57,15 @@ class Table:
         patience = limits.EMPTY_FOR_FRIENDS if self.invitation else limits.EMPTY_FOR_ONE
         return empty > patience or self.idle > limits.IDLE
 
-    def join(self) -> Subject:
-        """The invitation always leads to the same seat, so no visit can use it up."""
-        self.guest = self.guest or self._seat()
+    def is_left_by(self, browser: str) -> bool:
+        """Whether this browser began it and has gone on to another, with no friend at it."""
+        return bool(browser) and browser == self.browser and not (self.guest or self.live.heard)
+
+    def join(self) -> Subject | None:
+        """An invitation is used once. Otherwise its sender could open their friend's seat."""
+        if self.guest:
+            return None
+        self.guest = self._seat()
         return self.guest
 
     def tick(self) -> None:

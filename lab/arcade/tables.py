@@ -39,13 +39,15 @@ class Tables(Switchboard):
         self.open_tables: dict[str, Table] = {}
         """By their sessions' codes."""
 
-    def open(self, pastime: Pastime, opponent: str, address: str) -> Table:
+    def open(self, pastime: Pastime, opponent: str, address: str, browser: str = "") -> Table:
         """Raises NoRoom where a quota is used up by tables that are still in use."""
         design = pastime.designs[opponent]
         treatment = design.treatments[0]
         if treatment.game.thinks(treatment.computer):
-            self._make_room(limits.THINKING_TABLES, address, "thinkers", lambda t: t.thinks)
-        self._make_room(limits.TABLES, address, "tables", lambda _: True)
+            self._make_room(
+                limits.THINKING_TABLES, address, browser, "thinkers", lambda t: t.thinks
+            )
+        self._make_room(limits.TABLES, address, browser, "tables", lambda _: True)
         about = {
             "config": pastime.name,
             "texts": {treatment.label: {}},
@@ -54,7 +56,7 @@ class Tables(Switchboard):
             "simulated": False,
         }
         live = self.hall.create(new_secret(), design, about)
-        table = self.open_tables[live.state.code] = Table(live, pastime, opponent, address)
+        table = self.open_tables[live.state.code] = Table(live, pastime, opponent, address, browser)
         return table
 
     def seat(self, code: str) -> tuple[Table, Subject] | None:
@@ -80,13 +82,20 @@ class Tables(Switchboard):
                     self._clear(table)
 
     def _make_room(
-        self, quota: limits.Quota, address: str, kind: str, counts: Callable[[Table], bool]
+        self,
+        quota: limits.Quota,
+        address: str,
+        browser: str,
+        kind: str,
+        counts: Callable[[Table], bool],
     ) -> None:
         for most, own in ((quota.for_one_address, True), (quota.in_all, False)):
             counted = filter(counts, self.open_tables.values())
             rivals = [table for table in counted if not own or table.address == address]
             if len(rivals) >= most:
-                spare = [table for table in rivals if table.can_give_way]
+                spare = [
+                    table for table in rivals if table.can_give_way or table.is_left_by(browser)
+                ]
                 if not spare:
                     raise NoRoom(f"own_{kind}" if own else kind)
                 # An invitation may be waiting for its friend, so those go last.

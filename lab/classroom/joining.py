@@ -9,9 +9,11 @@ from lab.live.hall import Hall
 from lab.live.session import LiveSession
 from lab.platforms import Identity
 from lab.record.session import Session
+from lab.record.subject import Stage, Subject
 
 LONGEST_NICKNAME = 20
 
+_PULSE_MISSED = 7
 _CODE_LENGTH = 7
 _CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 """None that is taken for another from the back of a hall."""
@@ -41,12 +43,31 @@ def class_with(hall: Hall, entry: str) -> str | None:
 def join(
     live: LiveSession, typed: str, take_place: entrance.TakePlace
 ) -> str | entrance.Refusal | BadNickname:
-    """The participant code to go on with."""
+    """The participant code to go on with. A student's own nickname leads back in."""
     nickname = " ".join(unicodedata.normalize("NFC", typed).split())
-    if entrance.has_room(live) and (fault := _fault(nickname, live.state)):
+    earlier = {_plain(s.label): s for s in may_return(live)}.get(_plain(nickname))
+    if earlier and not earlier.replaced:
+        return earlier.code
+    if not earlier and entrance.has_room(live) and (fault := _fault(nickname, live.state)):
         return BadNickname(fault)
     # Only the record learns the nickname. oTree's own exports would publish it.
-    return entrance.new_place(live, Identity(nickname), lambda _: take_place(""))
+    who = Identity(earlier.label if earlier else nickname)
+    return entrance.new_place(live, who, lambda _: take_place(""), returning=bool(earlier))
+
+
+def may_return(live: LiveSession) -> list[Subject]:
+    """Those who were replaced, and may begin anew, and those whose page is closed in mid-play."""
+
+    def is_away(student: Subject) -> bool:
+        if (
+            student.stage in (Stage.PRACTICE, Stage.LOBBY, Stage.GAMES)
+            and student.code in live.seen
+        ):
+            return not live.present(student)
+        return live.clock.now - live.last_sign.get(student.code, 0) > _PULSE_MISSED
+
+    latest = {_plain(s.label): s for s in list(live.state.subjects.values()) if s.label}
+    return [s for s in latest.values() if s.replaced or (s.stage != Stage.ENDED and is_away(s))]
 
 
 def _fault(nickname: str, session: Session) -> str:

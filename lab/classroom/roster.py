@@ -18,18 +18,23 @@ def names(session: Session) -> dict[str, str]:
     }
 
 
+def current_students(session: Session) -> list[Subject]:
+    """One who has joined again counts as their latest self."""
+    return list({s.label or s.code: s for s in session.subjects.values()}.values())
+
+
 def roster(live: LiveSession) -> dict[str, Any]:
     """It holds no participant's code, and no result."""
     state, named = live.state, names(live.state)
     words = state.texts_for(None)["projector"]
     games = max(sum(part.games for part in parts) for parts in live.design.sequences)
     students = []
-    for code, student in state.subjects.items():
+    for student in current_students(state):
         doing, own = _doing(live, student), student.all_games if student.group else games
         played = len(student.game_lines)
         students.append(
             {
-                "name": named[code],
+                "name": named[student.code],
                 "doing": doing,
                 "text": fill(words[doing], {"game": min(played + 1, own), "last": own}),
                 "share": played / own,

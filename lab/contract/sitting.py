@@ -30,6 +30,7 @@ class Sitting:
         code: str = "session",
         seed: str = "the secret seed",
     ) -> None:
+        design = design.with_chosen_starts()
         self.treatment = design.treatments[0]
         self.seconds = 0
         self.away: set[Subject] = set()

@@ -37,6 +37,14 @@ class Computers:
             self._players[key] = self._solver.submit(_rehearsed, *key)
         return self._players[key]
 
+    def player(self, settings: GameSettings, strategy: str) -> Player[Any] | None:
+        """One that needs no time to think, or None while its game is being solved."""
+        player = self.prepare(settings, strategy)
+        if player.done() and player.exception():
+            # Memory may have been short, so the next call solves again.
+            del self._players[settings, strategy]
+        return player.result() if player.done() else None
+
     def move(self, game: Game, seat: int, strategy: str, chance: Random) -> str | None:
         """The computer's move, or None while it is still thinking."""
         seen = game.rules.seen_by(game.state, seat)
@@ -44,11 +52,8 @@ class Computers:
             # It needs no solving, so practice never queues behind a solve.
             return _rehearsed(game.settings, strategy)(seen, seat, chance)
         if not game.settings.thinks(strategy):
-            player = self.prepare(game.settings, strategy)
-            if player.done() and player.exception():
-                # Memory may have been short, so the next call solves again.
-                del self._players[game.settings, strategy]
-            return player.result()(seen, seat, chance) if player.done() else None
+            player = self.player(game.settings, strategy)
+            return player(seen, seat, chance) if player else None
         key = (game, seat)
         try:
             if key not in self._thoughts:

@@ -52,9 +52,12 @@ def enter(
     return place.subject
 
 
-def new_place(live: LiveSession, who: Identity, take_place: TakePlace) -> str | Refusal:
+def new_place(
+    live: LiveSession, who: Identity, take_place: TakePlace, returning: bool = False
+) -> str | Refusal:
+    """One who is `returning` is let in even if the door is closed."""
     lapsed = _lapse(live) if who.person and live.design.online else []
-    while has_room(live) and (code := take_place(who.person, *lapsed)):
+    while (returning or has_room(live)) and (code := take_place(who.person, *lapsed)):
         # After a restore, oTree's tables can be older than the record.
         if code not in live.state.subjects:
             admission.arrive(
@@ -107,6 +110,8 @@ def _is_same(live: LiveSession, place: Place, who: Identity) -> bool:
     """Whether this visit belongs to the submission that the place was taken for."""
     if who.assignment:
         return who.assignment == place.assignment
+    if not place.answered and live.design.platform == "prolific":
+        return True
     # With no submission named, another session's link or another study is a new offer.
     return place.session == live.state.code and who.study in ("", place.study or who.study)
 

@@ -72,7 +72,9 @@ def _regroup(live: LiveSession, waiting: Subject) -> None:
     members = [waiting] if alone else [live.state.subjects[c] for c in waiting.group.members]
     for member in members:
         preparing = member.stage not in (Stage.LOBBY, Stage.GAMES, Stage.ENDED)
-        if preparing and 0 < live.design.lobby_seconds <= live.awaited_for(member):
+        # A student who comes back can join again, so a class need not wait for them.
+        gone = live.design.is_class and live.has_gone(member)
+        if preparing and (gone or 0 < live.design.lobby_seconds <= live.awaited_for(member)):
             match.replace(live, member, "slow between parts")
     staying = [member for member in members if not member.replaced]
     if all(member.stage == Stage.LOBBY and member.part == waiting.part for member in staying):
@@ -155,7 +157,9 @@ def _form_group(live: LiveSession, treatment: Treatment, members: list[Subject])
         record_wait(live, subject)
         live.since[subject] = live.clock.now
     paid = {s.code: sorted(pay.drawn_games(live.design, parts, chance)) for s in members}
-    live.record("matched", paid_games=paid, rounds=rounds, parts=[part.label for part in parts])
+    starts = [start for part in parts for start in matching.starts(part, seating)]
+    drawn = {"rounds": rounds, "starts": starts if any(starts) else []}
+    live.record("matched", paid_games=paid, parts=[part.label for part in parts], **drawn)
     if len(members) == 1:
         match.ready(live, members[0], 0)
 

@@ -1,14 +1,17 @@
 """The live match, which runs every game: moves, computer seats, the clock and dropouts."""
 
 import logging
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from design.outcome import Outcome
-from lab.live import dice, stages
+from lab.live import dice, screening, stages
 from lab.live.session import LiveSession
-from lab.record.game import Game
+from lab.record.game import Game, roll_dice
 from lab.record.subject import Stage, Subject
-from solver.rules import CHANCE, FORFEIT
+from solver.rules import CHANCE, FORFEIT, faces_of
 
+T = TypeVar("T")
 logger = logging.getLogger("jrg")
 
 RETURN_GRACE = 30.0
@@ -23,10 +26,18 @@ _MOVES_AT_ONCE = 200
 """The rest wait for the next tick, so that one table cannot hold up the server."""
 
 
-def move(live: LiveSession, subject: Subject, game_id: object, count: object, move: object) -> None:
+def move(
+    live: LiveSession,
+    subject: Subject,
+    game_id: object,
+    count: object,
+    move: object,
+    report: object = None,
+) -> None:
     """Plays a subject's move, unless it is out of turn, stale, repeated or illegal.
 
-    `count` is how many moves the page has seen this subject make in the game.
+    `count` is how many moves the page has seen this subject make in the game, and `report` the
+    signs that it has counted.
     """
     game = subject.game
     if game is None or game.id != game_id or live.standing_still:
@@ -35,7 +46,9 @@ def move(live: LiveSession, subject: Subject, game_id: object, count: object, mo
     if count != game.moves_by_seat[seat] or move not in game.legal_moves(seat):
         return
     seconds = round(live.awaited_for(game), 3) if game in live.since else None
-    _play(live, game, seat, str(move), "simulated" if subject.simulated else "human", seconds)
+    actor = "simulated" if subject.simulated else "human"
+    signs = screening.signs_in(live, subject, report, of_move=True)
+    _play(live, game, seat, str(move), actor, seconds, signs)
     _attend(live, game)
 
 
@@ -76,9 +89,11 @@ def replace(live: LiveSession, subject: Subject, cause: str) -> None:
 def tick(live: LiveSession) -> None:
     for game in list(live.state.running.values()):
         _attend(live, game)
-    if any(treatment.turn_seconds for treatment in live.design.treatments):
+    if any(arm.turn_seconds or arm.game.finisher for arm in live.design.treatments):
         for subject in live.state.subjects.values():
-            if subject.between_games and _overdue(live, subject, subject):
+            if subject.between_games and (
+                _flows(live, subject) or _overdue(live, subject, subject)
+            ):
                 ready(live, subject, subject.games_begun)
 
 
@@ -98,6 +113,13 @@ def seconds_left(live: LiveSession, subject: Subject, awaited: Game | Subject) -
     return left if subject.code in live.seen else max(left, RETURN_GRACE - live.clock.now)
 
 
+def _flows(live: LiveSession, subject: Subject) -> bool:
+    """A single turn follows the last by itself, once its dice have been seen."""
+    single = subject.game is not None and bool(subject.game.settings.finisher)
+    seen = live.awaited_for(subject) >= live.design.computer_seconds
+    return single and seen and live.present(subject)
+
+
 def _overdue(live: LiveSession, subject: Subject, awaited: Game | Subject) -> bool:
     """A page's countdown starts late, and its click arrives late, by a round trip in all."""
     least, most = LINE_GRACE
@@ -112,6 +134,9 @@ def _attend(live: LiveSession, game: Game) -> None:
             # Nobody's pay depends on it, and two computers might never finish.
             live.since.pop(game, None)
             live.record("abandoned", game=game.id)
+            return
+        if not game.over and game.settings.opening_is_over(game.state):
+            _play_out(live, game)
             return
         if not any(_move_for(live, game, seat) for seat in game.awaited):
             return
@@ -144,24 +169,63 @@ def _computer_move(live: LiveSession, game: Game, seat: int) -> bool:
         return False
     strategy = "random" if game.practice else game.treatment.computer
     chance = live.chance(f"computer/{game.id}/{seat}/{game.moves_by_seat[seat]}")
+    chosen = _think(live, game, lambda: live.computers.move(game, seat, strategy, chance))
+    if chosen is not None:
+        _play(live, game, seat, chosen, "computer")
+    return chosen is not None
+
+
+def _think(live: LiveSession, game: Game, thought: Callable[[], T | None]) -> T | None:
     if game in live.faults and live.clock.now < live.faults[game][0] + _RETRY_SECONDS:
-        return False
+        return None
     try:
-        chosen = live.computers.move(game, seat, strategy, chance)
+        result = thought()
     except Exception as error:
         # Only this table waits. The monitor shows why, and the computer tries again.
         if game not in live.faults:
             logger.exception("The computer in %s cannot move.", game.id)
         live.faults[game] = (live.clock.now, repr(error))
-        return False
-    if chosen is not None:
+        return None
+    if result is not None:
         live.faults.pop(game, None)
-        _play(live, game, seat, chosen, "computer")
-    return chosen is not None
+    return result
+
+
+def _play_out(live: LiveSession, game: Game) -> None:
+    """The finisher plays every seat to the end, with dice like any others."""
+    player = _think(
+        live, game, lambda: live.computers.player(game.settings, game.settings.finisher)
+    )
+    if player is None:
+        return
+    rules, state, moves = game.rules, game.state, list[tuple[int, str, tuple[int, ...]]]()
+    chance = live.chance(f"finisher/{game.id}")
+    while movers := rules.movers(state):
+        seat = movers[0]
+        move = rules.legal_moves(state, seat)[0] if seat == CHANCE else player(state, seat, chance)
+        die, number = faces_of(rules, state, move), len(game.steps) + len(moves)
+        faces = roll_dice(live.state.seed, game.id, number, rules.dice_needed(state, move), die)
+        moves.append((seat, move, faces))
+        state = rules.apply(state, seat, move, faces)
+    live.record("played_out", game=game.id, moves=moves)
+    _end(live, game)
+
+
+def _end(live: LiveSession, game: Game) -> None:
+    if not game.practice:
+        live.record("earned", game=game.id, lines=live.state.worth_of(game))
+    live.since.pop(game, None)
+    live.since.update(dict.fromkeys(live.state.people_in(game), live.clock.now))
 
 
 def _play(
-    live: LiveSession, game: Game, seat: int, move: str, actor: str, seconds: float | None = None
+    live: LiveSession,
+    game: Game,
+    seat: int,
+    move: str,
+    actor: str,
+    seconds: float | None = None,
+    signs: dict[str, int] | None = None,
 ) -> None:
     last_awaited = len(game.awaited) == 1
     made = {"seat": seat, "move": move, "faces": dice.throw(live, game, move), "actor": actor}
@@ -171,12 +235,11 @@ def _play(
         told := game.settings.advice_given(game.state, move)
     ):
         made["advice"] = told
+    if signs:
+        made["signs"] = signs
     live.record("moved", game=game.id, **made, seconds=seconds)
     if game.over:
-        if not game.practice:
-            live.record("earned", game=game.id, lines=live.state.worth_of(game))
-        live.since.pop(game, None)
-        live.since.update(dict.fromkeys(live.state.people_in(game), live.clock.now))
+        _end(live, game)
     elif last_awaited:
         live.since[game] = live.clock.now
 
@@ -184,9 +247,11 @@ def _play(
 def _start_practice(live: LiveSession, subject: Subject) -> None:
     number = subject.games_begun + 1
     seats: list[str | None] = [None] * subject.treatment.game.seats
-    seats[(number - 1) % len(seats)] = subject.code
+    settings = subject.treatment.game.for_practice()
+    seats[0 if settings.finisher else (number - 1) % len(seats)] = subject.code
     part = f"-part{subject.part}" if subject.part > 1 else ""
-    _start(live, subject, f"practice-{subject.number}-{number}{part}", seats)
+    name = f"practice-{subject.number}-{number}{part}"
+    _start(live, subject, name, seats, live.chance(name).choice(settings.assigned_starts or [None]))
 
 
 def _start_next_game(live: LiveSession, subject: Subject) -> None:
@@ -201,15 +266,16 @@ def _start_next_game(live: LiveSession, subject: Subject) -> None:
     people = [live.state.subjects[code] for code in tables[index] if code]
     if all(p.replaced or (p.ready and p.games_begun == played) for p in people):
         name = f"group{subject.group.number}-game{overall + 1}-table{index + 1}"
-        _start(live, subject, name, tables[index])
+        _start(live, subject, name, tables[index], subject.group.start_of(overall))
 
 
-def _start(live: LiveSession, subject: Subject, name: str, seats: list[str | None]) -> None:
+def _start(
+    live: LiveSession, subject: Subject, name: str, seats: list[str | None], start: Any
+) -> None:
     """Starts the subject's next game, with these others."""
     number, practice = subject.games_begun + 1, subject.stage == Stage.PRACTICE
-    live.record(
-        "started", game=name, number=number, practice=practice, seats=seats, part=subject.part
-    )
+    facts = {"number": number, "practice": practice, "seats": seats, "part": subject.part}
+    live.record("started", game=name, **facts, start=start)
     game = live.state.games[name]
     live.since[game] = live.clock.now
     _attend(live, game)

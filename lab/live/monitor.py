@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from design import pay
+from design.flags import flags_of
 from design.outcome import Outcome
 from lab.live import admission, lobby, questions
 from lab.live.session import SILENCE, LiveSession
@@ -125,6 +126,7 @@ def _subject_row(live: LiveSession, subject: Subject) -> dict[str, Any]:
         "waited": int(lobby.waited(live, subject)),
         "timeouts": subject.timeouts,
         "awaited": int(live.awaited_for(subject.game)) if subject.game and on_turn else None,
+        "flags": flags_of(subject.signs),
         "fault": live.app_errors.get(subject.code) if _removable(live, subject) else None,
         "removable": _removable(live, subject),
     }

@@ -20,11 +20,14 @@ def go_on(live: LiveSession, subject: Subject) -> None:
 
 
 def _applies(live: LiveSession, subject: Subject, stage: Stage) -> bool:
-    design = live.design
+    design, offered = live.design, bool(subject.treatment.choose_between)
+    # Someone who is to choose between two parts has been taught both.
+    taught = design.onboarding and not offered
     optional = {
         Stage.CONSENT: False,
-        Stage.QUIZ: design.onboarding,
-        Stage.PRACTICE: design.onboarding and subject.treatment.practice_games > 0,
+        Stage.CHOICE: offered,
+        Stage.QUIZ: taught,
+        Stage.PRACTICE: taught and subject.treatment.practice_games > 0,
         Stage.APPS: subject.part == 1 and bool(design.apps.before),
         Stage.QUESTIONS: bool(questions.before_games(live, subject)),
     }

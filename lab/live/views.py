@@ -37,11 +37,13 @@ def subject_view(live: LiveSession, subject: Subject, steps_known: int = 0) -> d
 
 def _lobby_view(live: LiveSession, subject: Subject) -> dict[str, Any]:
     waited = int(lobby.waited_here(live, subject))
-    return {"waited": waited, "cap": 0 if subject.group else live.design.lobby_seconds}
+    return {"waited": waited, "cap": live.design.lobby_seconds, "in_group": bool(subject.group)}
 
 
 def _seconds_left(live: LiveSession, subject: Subject) -> float | None:
     game = subject.game
+    if game and game.over and game.settings.finisher:
+        return None
     if game is None or game.over:
         left = match.seconds_left(live, subject, subject)
     elif game.seats.index(subject.code) in game.awaited:
@@ -63,11 +65,16 @@ def _game_view(live: LiveSession, subject: Subject, game: Game, known: int) -> d
         "count": game.moves_by_seat[seat],
         "legal": game.legal_moves(seat),
         "over": game.over,
-        "winners": game.winners,
+        "winners": () if _winner_is_secret(game) else game.winners,
         "steps_from": known,
         "steps": [{"seat": s.seat, "move": s.move, "faces": s.faces} for s in steps[known:]],
         "board": type_of(game.settings).board(game.settings, seen, seat, steps),
     }
+
+
+def _winner_is_secret(game: Game) -> bool:
+    """News of a game that others finished would be noise, and might sway the next choice."""
+    return bool(game.played_out) and game.treatment.show_winner == "at the end"
 
 
 def _who(game: Game, seat: int, own_seat: int) -> str:

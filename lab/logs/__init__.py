@@ -2,7 +2,7 @@
 
 from lab.logs.apps import app_table
 from lab.logs.moves import decisions
-from lab.logs.people import participants, quiz_answers
+from lab.logs.people import participants, price_lists, quiz_answers
 from lab.logs.tables import ExportTable
 
-__all__ = ["ExportTable", "app_table", "decisions", "participants", "quiz_answers"]
+__all__ = ["ExportTable", "app_table", "decisions", "participants", "price_lists", "quiz_answers"]

@@ -66,9 +66,11 @@ def _row(session: Session, game: Game, step: Step) -> dict[str, Any] | None:
     own = {} if step.after is None else type_of(game.settings).row(game.settings, step)
     if own is None:
         return None
+    chosen = member.price_list is not None and member.price_list.part == game.part
     return {
         "session": session.code,
-        "treatment": game.treatment.label,
+        "treatment": game.treatment.label + (" (chosen)" if chosen else ""),
+        "self_chosen": int(chosen),
         "cluster": cluster_of(session, member) or f"{session.code}-{member.code}",
         "participant": person or f"computer-{session.code}-{game.id}-{step.seat + 1}",
         "game": game.id,

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from analysis.logs.people import PARTICIPANTS, QUIZ, SURVEY, THEN
+from analysis.logs.people import PARTICIPANTS, PRICE_LISTS, QUIZ, RIGHT, SURVEY, THEN
 from design import pay
+from design.flags import SIGNS, flags_of
 from lab.logs.apps import covariates
 from lab.logs.tables import ExportTable, cluster_of
 from lab.record.session import Session
 from lab.record.subject import Stage, Subject
-
-RIGHT = "right_"
-"""Starts the column that says whether a survey question was answered rightly."""
 
 
 def participants(sessions: Sequence[Session]) -> ExportTable:
@@ -39,13 +37,34 @@ def quiz_answers(sessions: Sequence[Session]) -> ExportTable:
     return ExportTable.of(QUIZ, QUIZ.names, rows)
 
 
+def price_lists(sessions: Sequence[Session]) -> ExportTable:
+    rows = (
+        {
+            "session": session.code,
+            "participant": subject.code,
+            "row": row + 1,
+            **dict(zip(("first", "second"), made.offer.choose_between, strict=True)),
+            "price": price,
+            "chosen": made.offer.choose_between[made.answers[row]],
+            "drawn": row == made.drawn,
+            "played": subject.parts[-1].label,
+            "stakes": round(pay.paid_games(session.design, made.offer) * made.offer.stake, 4),
+        }
+        for session in sessions
+        for subject in session.subjects.values()
+        if (made := subject.price_list)
+        for row, price in enumerate(made.offer.prices)
+    )
+    return ExportTable.of(PRICE_LISTS, PRICE_LISTS.names, rows)
+
+
 def _person(session: Session, subject: Subject) -> dict[str, Any]:
-    results = subject.results
+    results, parts = subject.results, subject.group.parts if subject.group else subject.parts
     ours = {
         "session": session.code,
         "participant": subject.code,
         "treatment": subject.assigned and subject.assigned.label,
-        "order": THEN.join(part.label for part in subject.parts) if session.design.parts else None,
+        "order": THEN.join(part.label for part in parts) if session.design.parts else None,
         "cluster": cluster_of(session, subject),
         "actor": "simulated" if subject.simulated else "human",
         "outcome": str(subject.outcome),
@@ -55,6 +74,8 @@ def _person(session: Session, subject: Subject) -> dict[str, Any]:
         "games_won": sum(line.reason == "won" for line in results),
         "timeouts": subject.timeouts,
         "earnings": session.design.written(pay.total(subject.earnings(session.design))),
+        **{name: subject.signs[name] if session.screens else None for name in SIGNS},
+        "flags": " ".join(flags_of(subject.signs)),
         **{SURVEY + name: answer for name, answer in subject.survey.items()},
         **{
             RIGHT + question.name: question.is_right(subject.survey[question.name])

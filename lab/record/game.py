@@ -21,7 +21,11 @@ class Game:
     seats: tuple[str | None, ...]
     """The participant in each seat, or None for a computer by design."""
     part: int = 1
+    start: Any = None
+    """The position that the design assigned, if any."""
     steps: list[Step] = field(default_factory=list)
+    played_out: list[Any] = field(default_factory=list)
+    """After a person's single turn: the seat, the move and the dice of each step to the end."""
 
     def __post_init__(self) -> None:
         full = self.treatment.game
@@ -39,7 +43,7 @@ class Game:
         """Why today's rules cannot replay this game. Its later steps then have no states."""
         if not self.problem:
             self.rules = self.settings.rules
-            self.state = self.rules.start()
+            self.state = self.settings.first_state(self.start)
             self.awaited = self.rules.movers(self.state)
 
     @property
@@ -47,9 +51,16 @@ class Game:
         return not self.awaited
 
     @property
+    def last_state(self) -> Any:
+        state = self.state
+        for seat, move, faces in self.played_out:
+            state = self.rules.apply(state, seat, move, faces)
+        return state
+
+    @property
     def winners(self) -> tuple[int, ...]:
         if self.resigned is None:
-            return self.rules.winners(self.state)
+            return self.rules.winners(self.last_state)
         return tuple(seat for seat in range(len(self.seats)) if seat != self.resigned)
 
     def legal_moves(self, seat: int) -> Sequence[str]:

@@ -5,18 +5,19 @@ faces rolled, the money earned. So a record replays to the same state whatever l
 releases change.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, Self
 
 from design import Design, Treatment, pay
+from design.flags import QUICKEST_MOVE
 from design.games import Step
 from design.games.missing import MissingGame
 from design.outcome import Outcome
 from lab.record.event import Event
 from lab.record.game import Game
-from lab.record.subject import AppResult, MatchingGroup, Stage, Subject
+from lab.record.subject import AppResult, MatchingGroup, PriceList, Stage, Subject
 
 StoredLines = dict[str, tuple[pay.Reason, str, int]]
 """For each participant: the reason for a game's pay, its amount, and the points scored."""
@@ -80,6 +81,17 @@ class Session:
     def is_trial(self) -> bool:
         return self.demo or self.rehearsal
 
+    @property
+    def screens(self) -> bool:
+        """The consent of earlier formats did not mention it."""
+        return self.design.screens and self.format > 2
+
+    def instructions_for(self, subject: Subject) -> str:
+        texts, members = self.texts_for(subject), subject.group.members if subject.group else ()
+        if subject.part > 1 and any(self.subjects[code].replaced for code in members):
+            return str(texts.get("instructions_with_stand_in", texts["instructions"]))
+        return str(texts["instructions"])
+
     def people_in(self, game: Game) -> list[Subject]:
         """Those at the table whom no computer has replaced."""
         seated = (self.subjects[code] for code in game.seats if code)
@@ -92,9 +104,11 @@ class Session:
         gone = [game.problem for game in settings if isinstance(game, MissingGame)]
         return list(dict.fromkeys(gone or (g.problem for g in self.running.values() if g.problem)))
 
-    def texts_for(self, subject: Subject | None) -> dict[str, Any]:
-        treatment = subject.treatment if subject and subject.parts else self.design.treatments[0]
-        return self._shown[treatment.label]
+    def texts_for(self, subject: Subject | None, part: int = 0) -> dict[str, Any]:
+        """Those of this part, or else of the one that they are in."""
+        if subject and subject.parts:
+            return self._shown[subject.parts[(part or subject.part) - 1].label]
+        return self._shown[self.design.treatments[0].label]
 
     def complete_texts(self, today: Callable[[Treatment], dict[str, Any]]) -> None:
         """Pages gain texts from release to release, and an older session borrows today's."""
@@ -104,13 +118,14 @@ class Session:
             self._shown[treatment.label] = stored | {
                 section: entries | stored.get(section, {})
                 for section, entries in today(treatment).items()
-                if section not in ("instructions", "quiz")
+                if not section.startswith("instructions") and section != "quiz"
             }
 
     def worth_of(self, game: Game) -> StoredLines:
         """What a game that has just ended pays, by today's rules."""
+        state = game.last_state
         lines = {
-            person.code: pay.game_line(game.treatment, 0, game.state, game.seats.index(person.code))
+            person.code: pay.game_line(game.treatment, 0, state, game.seats.index(person.code))
             for person in self.people_in(game)
         }
         return _stored(lines)
@@ -167,11 +182,17 @@ class Session:
         self.subjects[subject].seconds_waited = seconds
 
     def _on_matched(
-        self, paid_games: dict[str, list[int]], rounds: list[Any], parts: Sequence[str] = ()
+        self,
+        paid_games: dict[str, list[int]],
+        rounds: list[Any],
+        parts: Sequence[str] = (),
+        starts: Sequence[Any] = (),
     ) -> None:
         members = [self.subjects[code] for code in paid_games]
         order = tuple(map(self.design.treatment, parts)) or members[0].parts
-        self.groups.append(MatchingGroup(len(self.groups) + 1, list(paid_games), rounds, order))
+        self.groups.append(
+            MatchingGroup(len(self.groups) + 1, list(paid_games), rounds, order, starts)
+        )
         for person in members:
             person.stage, person.group, person.parts = Stage.GAMES, self.groups[-1], order
             person.paid_games = frozenset(paid_games[person.code])
@@ -180,10 +201,16 @@ class Session:
         self.subjects[subject].ready = True
 
     def _on_started(
-        self, game: str, number: int, practice: bool, seats: list[str | None], part: int = 1
+        self,
+        game: str,
+        number: int,
+        practice: bool,
+        seats: list[str | None],
+        part: int = 1,
+        start: Any = None,
     ) -> None:
         treatment = self.subjects[next(filter(None, seats))].parts[part - 1]
-        started = Game(game, number, practice, treatment, tuple(seats), part)
+        started = Game(game, number, practice, treatment, tuple(seats), part, start)
         self.games[game] = self.running[game] = started
         started.stand_ins = {
             seat for seat, code in enumerate(seats) if code and self.subjects[code].replaced
@@ -201,6 +228,7 @@ class Session:
         seconds: float | None,
         forgone: Sequence[int] = (),
         advice: str = "",
+        signs: Mapping[str, int] | None = None,
     ) -> None:
         played = self.games[game]
         try:
@@ -216,10 +244,26 @@ class Session:
         played.add(Step(*made, played.state, after, tuple(forgone), shown))
         if actor == "timeout":
             self.subjects[played.seats[seat] or ""].timeouts += 1
+        elif actor == "human" and self.screens:
+            fast = seconds is not None and seconds < QUICKEST_MOVE
+            self.subjects[played.seats[seat] or ""].signs.update(signs, moves=1, fast_moves=fast)
         if played.over and not played.problem:
             self.running.pop(game, None)
             if self.format == 1 and not played.practice:
                 self._on_earned(game, self.worth_of(played))
+
+    def _on_played_out(self, game: str, moves: list[Any]) -> None:
+        played = self.running.pop(game)
+        played.played_out, played.awaited = moves, ()
+
+    def _on_noticed(self, subject: str, signs: Mapping[str, int]) -> None:
+        self.subjects[subject].signs.update(signs)
+
+    def _on_chose(self, subject: str, answers: list[int], drawn: int, paid: str) -> None:
+        person = self.subjects[subject]
+        person.price_list = PriceList(person.part, person.treatment, answers, drawn, Decimal(paid))
+        chosen = self.design.treatment(person.treatment.choose_between[answers[drawn]])
+        person.parts = (*person.parts[:-1], chosen)
 
     def _on_earned(self, game: str, lines: StoredLines) -> None:
         played = self.games[game]

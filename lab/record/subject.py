@@ -1,8 +1,11 @@
 """One person in a session, as the record holds them."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from design import Design, Treatment, pay
 from design.outcome import Outcome
@@ -17,6 +20,8 @@ class Stage(StrEnum):
     """The study's own apps that come before the games."""
     QUESTIONS = "questions"
     """The survey's questions that come before a part's games."""
+    CHOICE = "choice"
+    """The list of prices, in a part whose method is the person's own choice."""
     LOBBY = "lobby"
     GAMES = "games"
     ENDED = "ended"
@@ -29,6 +34,24 @@ class MatchingGroup:
     rounds: list[list[list[str | None]]]
     """For each game of all parts, its tables; for each table, the participant in each seat."""
     parts: tuple[Treatment, ...]
+    starts: Sequence[Any] = ()
+    """For each game of all parts, its assigned position. Empty if none has one."""
+
+    def start_of(self, game: int) -> Any:
+        return self.starts[game] if self.starts else None
+
+
+class PriceList(NamedTuple):
+    """What a person said at each price, and what came of it."""
+
+    part: int
+    offer: Treatment
+    """The part as the design lists it, with its prices and the two parts on offer."""
+    answers: Sequence[int]
+    """For each row, 0 for the first on offer and 1 for the second."""
+    drawn: int
+    """The row that counts, from 0."""
+    paid: Decimal
 
 
 @dataclass(eq=False)
@@ -86,6 +109,9 @@ class Subject:
     survey: dict[str, str] = field(default_factory=dict)
     rewards: list[pay.Line] = field(default_factory=list)
     """For right answers in the survey."""
+    price_list: PriceList | None = None
+    signs: Counter[str] = field(default_factory=Counter)
+    """What screening has counted."""
     saw_earnings: bool = False
 
     @property
@@ -140,6 +166,9 @@ class Subject:
             missed = range(len(lines) + 1, self.all_games + 1)
             lines += [pay.Line("replaced", pay.ZERO, game) for game in missed]
         tasks = [*(result.line for result in self.apps.values()), *self.rewards]
+        if self.price_list:
+            tasks += [pay.Line("budget", self.price_list.offer.budget)]
+            tasks += [pay.Line("price", -self.price_list.paid)] if self.price_list.paid else []
         return pay.earnings(
             design, self.outcome, lines, self.paid_games, self.seconds_waited, tasks
         )

@@ -13,7 +13,7 @@ import requests
 from websockets.exceptions import WebSocketException
 from websockets.legacy.client import WebSocketClientProtocol, connect
 
-from design import Treatment
+from design import Treatment, pay
 from design.games import GameSettings
 from lab.live.limits import APP_FAULT, MESSAGES_A_SECOND
 from lab.quiz import right_answers
@@ -48,6 +48,8 @@ class SimulatedSubject:
         self.part = 1
         self.recorded: Callable[[str, int], Session] = lambda code, part: session
         """Gives the record, from which a subject learns what real ones read: their treatment."""
+        self.believed_loss: Callable[[Treatment, Random], float] = lambda treatment, chance: 0.0
+        """The chance of winning that they think they give away in a game of this part."""
         self.pause: Callable[[], Awaitable[object]] | None = None
         """Awaited before each move outside practice."""
         self.delays: list[float] = []
@@ -67,7 +69,10 @@ class SimulatedSubject:
 
     @property
     def treatment(self) -> Treatment:
-        if len(self._treatments) < self.part:
+        is_open = (
+            self._treatments[self.part - 1 :] and self._treatments[self.part - 1].choose_between
+        )
+        if len(self._treatments) < self.part or (is_open and self.page == "Play"):
             self._treatments = self.recorded(self.code, self.part).subjects[self.code].parts
         return self._treatments[self.part - 1]
 
@@ -89,8 +94,28 @@ class SimulatedSubject:
             return {"read": str(self.part)}
         if self.page == "Quiz":
             return right_answers(self.session.texts[self.treatment.label]["quiz"]) | {"tries": "0"}
+        if self.page == "Choice":
+            return self._price_list() | {"read": "1"}
         survey = self.session.design.survey if self.page == "Survey" else ()
         return {q.name: q.example for q in survey} | {"part-asked": str(self.part)}
+
+    def _price_list(self) -> dict[str, str]:
+        """Takes the second part on offer wherever it costs less than it seems to be worth."""
+        design, offer = self.session.design, self.treatment
+        if not offer.choose_between:
+            return {}
+        first, second = (
+            self.believed_loss(design.treatment(label), self._traits())
+            for label in offer.choose_between
+        )
+        worth = (first - second) * float(pay.paid_games(design, offer) * offer.stake)
+        worth += self._chance.gauss(0, float(offer.budget) / 10)
+        return {f"row_{row}": str(int(price < worth)) for row, price in enumerate(offer.prices)}
+
+    def _traits(self) -> Random:
+        """The same draws in every part, since it is the same person."""
+        (traits := Random()).setstate(self._traits_seed)
+        return traits
 
     async def _visit(self, form: dict[str, str] | None) -> None:
         deadline, method = time.monotonic() + _PATIENCE, "GET" if form is None else "POST"
@@ -195,9 +220,7 @@ class SimulatedSubject:
             player = self._settings(view).computer("random")
         else:
             if self.part not in self._players:
-                # The same draw in every part, since it is the same person.
-                (traits := Random()).setstate(self._traits_seed)
-                self._players[self.part] = self._draw(self.treatment, traits)
+                self._players[self.part] = self._draw(self.treatment, self._traits())
             player = self._players[self.part]
         return player(self._state, view["game"]["seat"], self._chance)
 
@@ -222,7 +245,8 @@ async def admit(subjects: Sequence[SimulatedSubject], recorded: Callable[[], Ses
 
     def knowing(code: str, part: int) -> Session:
         """Replays the record again only for a part that the last replay did not know of."""
-        if len(latest[0].subjects[code].parts) < part:
+        parts = latest[0].subjects[code].parts
+        if len(parts) < part or parts[part - 1].choose_between:
             latest[0] = recorded()
         return latest[0]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from analysis.logs.manifest import SESSIONS_FILE
-from analysis.logs.people import PARTICIPANTS
+from analysis.logs.people import PARTICIPANTS, PRICE_LISTS
 from analysis.logs.spreadsheet import write_csv
 from design.games import games, log_of
 from lab import logs
@@ -82,7 +82,11 @@ def export_study(
 
 def earlier_tables(out: Path) -> list[Path]:
     """The logs, and the table of participants, that this folder holds already."""
-    names = [*(game.codebook.file for game in games().values()), PARTICIPANTS.file]
+    names = [
+        *(game.codebook.file for game in games().values()),
+        PARTICIPANTS.file,
+        PRICE_LISTS.file,
+    ]
     return sorted({*out.glob(log_of("*").file), *filter(Path.exists, (out / n for n in names))})
 
 
@@ -154,6 +158,8 @@ def _tables(
     listed = [name for name in games() if name in played] + sorted(played - set(games()))
     moves = {name: logs.decisions(sessions, name) for name in listed or list(games())[:1]}
     people = [logs.participants(sessions), logs.quiz_answers(sessions)]
+    if any(arm.choose_between for session in sessions for arm in session.design.treatments):
+        people.append(logs.price_lists(sessions))
     own = dict.fromkeys(app for session in sessions for app in session.design.apps.own)
     apps = {app: logs.app_table(sessions, app) for app in own}
     taken = {table.codebook.file for table in (*moves.values(), *people)}

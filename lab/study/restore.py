@@ -33,7 +33,7 @@ from lab.study.folder import lock_study
 from lab.study.payments import ledger as ledgers
 from lab.study.payments.claims import claims_in
 from lab.study.payments.ledger import PAYMENTS_FOLDER, Ledger
-from lab.study.payments.promises import PROMISES_PATH, read_promises
+from lab.study.payments.promises import PROMISES_PATH, as_marked, read_promises
 from lab.study.payments.restores import RESTORES_FILE, Restores, read_restores, write_restores
 from lab.study.private import BACKUP_MANIFEST, keep_out_of_git
 from lab.study.sessions import replayed
@@ -74,9 +74,10 @@ def restore(archive: Path, study: Path) -> Path | None:
             kind = "SQLite. Unset" if url else "PostgreSQL. Set"
             raise InputError(f"{archive} is a backup of a study on {kind} DATABASE_URL.")
         ledger = _latest_ledger(study, unpacked)
-        promised, marks = read_promises(unpacked)
-        restores = read_restores(unpacked) | read_restores(study) | Restores(tuple(promised))
-        marks |= read_promises(study)[1]
+        (earlier, marks), (later, later_marks) = read_promises(unpacked), read_promises(study)
+        marks |= later_marks
+        restores = read_restores(unpacked) | read_restores(study) | Restores((*earlier, *later))
+        restores = replace(restores, claims=as_marked(restores.claims, marks))
         if url:
             _restore_postgres(url, unpacked / DUMP, study)
         with closing(Store(url or sqlite_url(unpacked / RECORD_FILE), writer=True)) as store:

@@ -104,7 +104,14 @@ def _editable(design: Design, config: dict[str, Any]) -> dict[str, Any]:
         {"label", "paid_games"} if design.parts else {"label"}
     )
     automatic = dict.fromkeys(ONLINE_DEFAULTS.keys() - config.keys(), "auto")
-    hidden = {*varied, *OTREE_KEYS, "game", "label", *([] if design.parts else ["order"])}
+    hidden = {
+        *varied,
+        *OTREE_KEYS,
+        "game",
+        "label",
+        "between",
+        *([] if design.parts else ["order"]),
+    }
     return {
         key: value
         for key, value in (shared | settings | automatic).items()

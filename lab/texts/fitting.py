@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from design import Design
+from design import Design, Treatment
 from lab.texts.files import text_file
 from solver.errors import unknown
 
 
 def fitted_file(
-    design: Design, name: str, study: Path | None, default: Path | None
+    design: Design, treatment: Treatment, name: str, study: Path | None, default: Path | None
 ) -> dict[str, Any]:
     """A text file in which a variant, such as `cap_unpaid`, has taken the place of its text.
 
@@ -23,6 +23,8 @@ def fitted_file(
         "_credit": design.platform == "sona",
         "_informal": not design.is_study,
         "_class": design.is_class,
+        "_alone": treatment.game.seats == 1,
+        "_turns": bool(treatment.game.finisher),
     }
     texts, ours = text_file(name, study, default), text_file(name, None, default)
     for section, usual in ours.items():

@@ -40,6 +40,9 @@ def resolve(design: Design, treatment: Treatment, study: Path | None) -> dict[st
                 for key, text in entries.items()
             }
     resolved["instructions"] = _paragraphs(texts["instructions"], facts)
+    if design.parts and facts["opponent"] == "people":
+        later = _paragraphs(texts["instructions"], facts | {"opponent": "stand_ins"})
+        resolved["instructions_with_stand_in"] = later
     resolved["quiz"] = {
         name: _question(question, facts, f"quiz.{name}")
         for name, question in _that_apply(texts["quiz"], facts).items()
@@ -130,7 +133,7 @@ def _layers(design: Design, treatment: Treatment, study: Path | None) -> dict[st
     game = treatment.game
     own = type_of(game).folder / "texts.toml"
     for name, default in ((game.app, None), (game.name, own), ("common", None)):
-        for section, entries in fitted_file(design, name, study, default).items():
+        for section, entries in fitted_file(design, treatment, name, study, default).items():
             for key, entry in entries.items():
                 # An entry that replaces a common one takes its place in the order.
                 known = texts.setdefault(section, {})
@@ -145,8 +148,10 @@ def _facts(design: Design, treatment: Treatment, texts: Mapping[str, Any]) -> di
         "point_value": treatment.point_value,
         "show_up_fee": design.show_up_fee,
         "waiting_pay": design.waiting_pay,
+        "budget": treatment.budget,
     }
-    parts = design.treatments if design.parts else (treatment,)
+    parts = design.played_with(treatment)
+    opponent = "finisher" if game.finisher else treatment.opponent
     hurried = any(part.turn_seconds for part in parts) or (parts[1:] and design.lobby_seconds)
     one_table = treatment.group_size == treatment.people_per_game
     facts = {
@@ -165,7 +170,12 @@ def _facts(design: Design, treatment: Treatment, texts: Mapping[str, Any]) -> di
         "treatment": treatment.label,
         "players": game.rules.players,
         "rivals": game.rules.players - 1,
-        "opponent": treatment.opponent if game.rules.players > 1 else "nobody",
+        "opponent": opponent if game.rules.players > 1 else "nobody",
+        "in_group": design.group_size(treatment) > 1,
+        "show_winner": treatment.show_winner,
+        "choice": bool(treatment.choose_between),
+        "screening": design.screens and design.asks_consent,
+        "between": treatment.between,
         "partners": "fixed" if one_table else treatment.partners,
         "games": treatment.games,
         "practice_games": treatment.practice_games,
@@ -177,9 +187,7 @@ def _facts(design: Design, treatment: Treatment, texts: Mapping[str, Any]) -> di
         "drawn_from_all_parts": design.paid_games > 0,
         "in_parts": len(design.sequences[0]) > 1,
         "parts": len(design.sequences[0]),
-        "all_games": sum(part.games for part in design.treatments)
-        if design.parts
-        else treatment.games,
+        "all_games": sum(part.games for part in parts),
         "capped_wait": design.lobby_seconds > 0,
         "lobby_minutes": f"{design.lobby_seconds / 60:.3g}",
         "paid_waiting": design.waiting_pay > 0,

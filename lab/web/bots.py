@@ -6,7 +6,7 @@ from typing import Any
 
 from otree.api import Bot, Submission
 
-from lab.live import admission, lobby, match
+from lab.live import admission, lobby, match, price_list
 from lab.live.session import LiveSession
 from lab.quiz import right_answers
 from lab.record.subject import Stage, Subject
@@ -64,6 +64,9 @@ def _act(live: LiveSession, subject: Subject, chance: Random) -> None:
         admission.answer_quiz(live, subject, answers | {"tries": "0"})
     elif subject.stage == Stage.QUESTIONS:
         admission.answer_survey(live, subject, {q.name: q.example for q in live.design.survey})
+    elif subject.stage == Stage.CHOICE:
+        rows = {f"row_{row}": "0" for row in range(len(subject.treatment.prices))}
+        price_list.answer(live, subject, rows | {"read": "1"})
     elif subject.between_games:
         match.ready(live, subject, subject.games_begun)
     elif game and (seat := game.seats.index(subject.code)) in game.awaited:

@@ -52,8 +52,11 @@ def _enter(request: Request, typed: str) -> Response:
     # Without an id, a cookie brings a person back to their place.
     remembered = request.session.get(cookie_name(code))
     result = remembered if not who and remembered in live.state.subjects else None
-    if not who and not result and request.method != "POST" and entrance.has_room(live):
-        return _nickname_page(texts) if live.design.is_class else notices.welcome(texts)
+    returning = joining.may_return(live) if live.design.is_class else []
+    if result and (student := live.state.subjects[result]).replaced and student in returning:
+        result, typed = None, typed or student.label
+    if not (who or result or request.method == "POST") and (returning or entrance.has_room(live)):
+        return _nickname_page(texts, typed) if live.design.is_class else notices.welcome(texts)
     take_place, paid = partial(otree.take_slot, code), paid_ids(Path.cwd()) if who else {}
     with hall().stored():
         if who:

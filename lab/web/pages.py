@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 from starlette.responses import RedirectResponse, Response
 
-from lab.live import admission, entrance
+from lab.live import admission, entrance, screening
 from lab.live.session import LiveSession
 from lab.record.subject import Stage, Subject
 from lab.study.payments import paid_ids
@@ -64,13 +64,14 @@ class SubjectPage(otree.GuardedPage):
             page, texts = cls.shown_as(live, subject), live.state.texts_for(subject)
             live.last_sign[subject.code] = live.clock.now
             shared = notices.frame(texts, page.__name__, pulse_path(live, subject))
-            shared["instructions"] = to_html(texts["instructions"])
+            shared["instructions"] = to_html(live.state.instructions_for(subject))
             return shared | {"template_name": page.template_name} | page.show(live, subject)
 
     @classmethod
     def submit(cls, player: Any, form: Mapping[str, str]) -> bool:
         with visiting(player) as (live, subject):
             cls.shown_as(live, subject).take(live, subject, form)
+            screening.note_form(live, subject, form)
             return not cls.is_due(live, subject)
 
     @classmethod

@@ -11,6 +11,7 @@ from lab.record.subject import Stage, Subject
 from lab.texts import fill
 from lab.web import entry
 from lab.web.boards import board_addresses
+from lab.web.choice_page import Choice
 from lab.web.escaping import escaped, json_attribute
 from lab.web.pages import SubjectPage, visiting
 from lab.web.survey_page import Survey
@@ -73,6 +74,7 @@ class LivePage(SubjectPage):
             "board": script,
             "stages": cls.stages,
             "clock": subject.treatment.turn_seconds > 0,
+            "single_turns": bool(subject.treatment.game.finisher),
             "may_give_up": _may_give_up(live, subject),
             "part": subject.part,
             "part_title": part,
@@ -109,7 +111,7 @@ class GamePage(Play):
 
     @classmethod
     def shown_as(cls, live: LiveSession, subject: Subject) -> type[SubjectPage]:
-        pages = (Instructions, Quiz, Practice, Survey)
+        pages = (Instructions, Quiz, Practice, Survey, Choice)
         playing = subject.stage in Play.stages
         return next((page for page in pages if not playing and page.is_due(live, subject)), Play)
 

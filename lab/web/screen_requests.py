@@ -3,7 +3,7 @@
 | Advisory | Library | Guard |
 |---|---|---|
 | CVE-2024-24762 | python-multipart | Only plain content types reach its regular expression |
-| CVE-2024-53981 | python-multipart | Nothing may stand before the first boundary or after the last |
+| CVE-2024-53981 | python-multipart | Nothing may stand outside the boundaries |
 | CVE-2023-30798, CVE-2024-47874 | starlette | The size of a body and its fields are limited |
 | CVE-2023-29159 | starlette | No path may step out of its folder |
 | CVE-2026-48710 | starlette | A Host is a name and a port, and cannot change the path |

@@ -119,7 +119,7 @@ def monitor_variables(session: Any) -> dict[str, Any]:
 def _design(session: Any) -> Design:
     offered = otree.SESSION_CONFIGS[session.config["name"]]
     changes = {name: value for name, value in session.config.items() if value != offered.get(name)}
-    design = Design.from_config(changed(offered, changes), Path.cwd())
+    design = Design.from_config(changed(offered, changes), Path.cwd()).with_chosen_starts()
     own_apps.check_currency(design)
     check_otree_pay(session.config, design)
     if session.is_mturk or design.platform == "mturk":

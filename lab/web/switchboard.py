@@ -159,7 +159,7 @@ class Switchboard:
 
     def _carry_out(self, live: LiveSession, subject: Subject, message: dict[str, Any]) -> None:
         if message.get("type") == "move":
-            match.move(live, subject, *map(message.get, ("game", "count", "move")))
+            match.move(live, subject, *map(message.get, ("game", "count", "move", "signs")))
         elif message.get("type") == "ready":
             match.ready(live, subject, message.get("games_begun"))
 

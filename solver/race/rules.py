@@ -128,8 +128,16 @@ class Race:
         scores = [self.die[face - 1] for face in faces]
         return sum(scores) if all(scores) else 0
 
-    def start(self) -> RaceState:
-        return RaceState((0,) * self.players)
+    def start(self, scores: Sequence[int] | None = None) -> RaceState:
+        """The first state: at these scores, by seat, or else at 0 for all."""
+        if scores is None:
+            return RaceState((0,) * self.players)
+        if len(scores) != self.players or not all(0 <= score < self.goal for score in scores):
+            raise InputError(
+                f"The start {list(scores)} cannot be played: it needs {self.players} scores, "
+                f"each from 0 to {self.goal - 1}."
+            )
+        return RaceState(tuple(scores))
 
     def movers(self, state: RaceState) -> tuple[int, ...]:
         if max(state.scores) >= self.goal:
@@ -167,8 +175,8 @@ class Race:
         return tuple(seat for seat, score in enumerate(state.scores) if score >= self.goal)
 
     def seen_by(self, state: RaceState, seat: int) -> RaceState:
-        """A plan is its maker's secret. To the others, every plan looks like one for the goal."""
-        return state._replace(plan=self.goal) if state.plan and seat != state.mover else state
+        """A plan is its maker's secret. To the others, every plan looks like one past the goal."""
+        return state._replace(plan=self.goal + 1) if state.plan and seat != state.mover else state
 
     def _must_stop(self, state: RaceState, total: int) -> bool:
         return state.scores[state.mover] + total >= self.goal or 0 < state.plan <= total

@@ -48,6 +48,7 @@ export function mount(root, { texts, play, nameOf }) {
     face.replaceChildren(board.roll ? die(board.roll, fill(texts.die, { face: board.roll })) : "");
     prompt.textContent = rollText(game);
     totals.replaceChildren(...seats.map(total));
+    sheets.classList.toggle("playing", !game.over);
     sheets.classList.toggle("wide", board.coins.length > 5);
     sheets.classList.toggle("long-values", board.coins.some((coin) => coinValue(texts, coin).length > 3));
     sheets.style.setProperty("--coins", board.coins.length);

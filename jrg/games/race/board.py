@@ -17,6 +17,7 @@ def race_board(
     turns = _latest_turns(settings.players, steps)
     own_turn = turns[seat]
     advice = _advice(settings, state, seat, own_turn)
+    head_start = settings.assigned and not settings.one_turn
     return {
         "goal": settings.goal,
         "method": settings.method,
@@ -26,6 +27,8 @@ def race_board(
         "shows_next_die": settings.shows_next_die,
         "advice_kind": settings.advice,
         "advice_timing": settings.advice_timing,
+        "start": (steps[0].before if steps else state).scores if head_start else None,
+        "one_turn": settings.one_turn,
         "scores": state.scores,
         "mover": state.mover,
         "turn_total": state.turn_total,

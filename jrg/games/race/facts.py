@@ -32,6 +32,8 @@ def example_facts(race: Race) -> dict[str, Any]:
         below_goal = [pair for pair in every if start + sum(pair) < race.goal]
         pairs = [pair for pair in below_goal if pair[0] != pair[1]] or below_goal or every[:1]
     facts = {"example_start": start, "examples_fit": start + max(map(sum, pairs)) < race.goal}
+    # The usual die's own example goes on to 12 points, and its quiz to 7.
+    facts |= {"usual_example_fits": start + 12 < race.goal, "quiz_fits": start + 7 < race.goal}
     for name, (first, second) in (("quiz", pairs[0]), ("example", pairs[-1])):
         facts |= {
             f"{name}_first": first,

@@ -14,4 +14,5 @@ GAME = GameType(
     analysis="analysis.race.game",
     piloted=("two_players", "three_players", "commit"),
     rank=0,
+    featured=("single_turns", "free_vs_commit", "choose_to_commit", "race_teaching"),
 )

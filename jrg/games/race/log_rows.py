@@ -28,6 +28,7 @@ def row(settings: RaceSettings, step: Step) -> dict[str, Any] | None:
         "die": die_text(settings.die, " "),
         "plan": option_in(step.move) if action == "plan" else state.plan or None,
         "next_face": step.forgone[0] if step.forgone and had_a_page else None,
+        "assigned": int(settings.assigned),
         "advice": _advice(settings, step) or None if had_a_page else None,
     }
 

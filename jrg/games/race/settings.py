@@ -1,18 +1,21 @@
 """The settings of a race."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import takewhile
 from random import Random
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Final, Literal, Self
 
-from pydantic import BeforeValidator, Field, PlainSerializer
+from pydantic import BeforeValidator, Field, PlainSerializer, field_validator, model_validator
 
-from design.fields import Whole
+from design.fields import Whole, word
 from design.games import GameSettings, Step, Traits
 from jrg.games.race.advice import ShownAdvice, advise
 from jrg.games.race.facts import die_facts, example_facts
 from jrg.games.race.stated_plan import StatedPlanRace, stating, unplanned
+from solver.errors import InputError
 from solver.race.die import USUAL_DIE, Die, as_die, die_text
 from solver.race.rules import DEFAULT_MAX_DICE, HOLD, ROLL, Method, Race, RaceState
 from solver.race.strategies import NAMES, check_strategy, computer_player
@@ -22,6 +25,10 @@ from solver.rules import FORFEIT, Player
 DieSetting = Annotated[
     Die, BeforeValidator(as_die), PlainSerializer(lambda die: die_text(die), when_used="json")
 ]
+
+
+MOST_DIAGNOSTIC = 24
+DIAGNOSTIC: Final = "diagnostic"
 
 
 class RaceSettings(GameSettings):
@@ -51,6 +58,73 @@ class RaceSettings(GameSettings):
     advice_timing: Literal["before", "after"] = "before"
     """Whether the advice comes before the choice or after it."""
 
+    starts: tuple[tuple[int, ...], ...] | Literal["diagnostic"] = ()
+    """The scores, by seat, at which games begin; or diagnostic, for those that tell the most."""
+    one_turn: bool = False
+    """Whether a person plays only the first turn from each start. Best play finishes the game."""
+
+    @field_validator("starts", mode="before")
+    @classmethod
+    def _read_starts(cls, starts: Any) -> Any:
+        if word(starts) == DIAGNOSTIC:
+            return DIAGNOSTIC
+        with suppress(ValueError, RecursionError):
+            starts = json.loads(starts or "[]") if isinstance(starts, str) else starts
+        if not isinstance(starts, list | tuple) or len(starts) > 200:
+            raise ValueError(
+                'it must be "diagnostic", or up to 200 starts as in [[0, 0], [20, 60]]'
+            )
+        for start in starts:
+            if not isinstance(start, list | tuple) or any(type(n) is not int for n in start):
+                raise ValueError(
+                    f"the start {start!r} is no list of whole scores, such as [20, 60]"
+                )
+        return starts
+
+    @model_validator(mode="after")
+    def _check_starts(self) -> Self:
+        try:
+            for start in self.assigned_starts:
+                self.race.start(start)
+        except InputError as error:
+            raise ValueError(f"Bad setting starts: {error}") from None
+        return self
+
+    @property
+    def assigned_starts(self) -> tuple[tuple[int, ...], ...]:
+        return () if self.starts == DIAGNOSTIC else self.starts
+
+    @property
+    def assigned(self) -> bool:
+        return bool(self.starts) or self.one_turn
+
+    def first_state(self, start: Sequence[int] | None = None) -> RaceState:
+        return self.race.start(start)
+
+    def with_chosen_starts(self, games: int, among: Sequence[GameSettings]) -> Self:
+        """One for each game, or as many as go evenly into the games."""
+        if not self.assigned or self.assigned_starts:
+            return self
+        from jrg.games.race.diagnostic import diagnostic_starts
+
+        races = [
+            other.race for other in among if isinstance(other, RaceSettings) and other.assigned
+        ]
+        alike = [race for race in races if (race.players, race.goal) == (self.players, self.goal)]
+        for count in range(min(games, MOST_DIAGNOSTIC), 0, -1):
+            if self.one_turn or games % count == 0:
+                starts = diagnostic_starts(alike, count)
+                if self.one_turn or games % len(starts) == 0:
+                    break
+        return type(self)(**{**self.model_dump(), "starts": starts})
+
+    @property
+    def finisher(self) -> str:
+        return "equilibrium" if self.one_turn else ""
+
+    def opening_is_over(self, state: RaceState) -> bool:
+        return self.one_turn and state.turn > 1
+
     @cached_property
     def race(self) -> Race:
         """The game that the solver and the analysis know. A stated plan changes nothing in it."""
@@ -75,6 +149,7 @@ class RaceSettings(GameSettings):
             "stated plan": self.states_plans,
             "next die shown": self.shows_next_die,
             f"{self.advice} shown {self.advice_timing}": self.advice != "none",
+            "single turns" if self.one_turn else "head starts": self.assigned,
         }
         named = [name for name, applies in differences.items() if applies]
         return ", ".join([self.method, f"{self.players} players to {self.goal}", *named])
@@ -92,6 +167,8 @@ class RaceSettings(GameSettings):
             "practice_goal": min(self.goal, self.practice_goal),
             "stated_plan": self.states_plans,
             "show_next_die": self.shows_next_die,
+            "head_starts": self.assigned and not self.one_turn,
+            "practice_race": not self.one_turn,
         }
         return super().facts() | in_effect | die_facts(self.race) | example_facts(self.race)
 
@@ -102,6 +179,8 @@ class RaceSettings(GameSettings):
             idle["show_next_die"] = "only free roll has holds"
         if not self.race.turns.in_dice:
             idle["max_dice"] = "dice are named only when the method is commit"
+        if self.one_turn:
+            idle["practice_goal"] = "practice is of single turns too"
         if self.advice == "none":
             idle["advice_timing"] = "there is no advice"
         return idle
@@ -161,7 +240,10 @@ class RaceSettings(GameSettings):
         return self._player(lambda race: population.draw(race, Random(seed)))
 
     def for_practice(self) -> Self:
-        return type(self)(**{**self.model_dump(), "goal": min(self.goal, self.practice_goal)})
+        if self.one_turn:
+            return self
+        shorter: dict[str, Any] = {"goal": min(self.goal, self.practice_goal), "starts": ()}
+        return type(self)(**self.model_dump() | shorter)
 
     def _player(self, player_of: Callable[[Race], Player[RaceState]]) -> Player[RaceState]:
         if isinstance(self.rules, StatedPlanRace):

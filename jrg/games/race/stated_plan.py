@@ -27,8 +27,8 @@ class StatedPlanRace:
     def players(self) -> int:
         return self.race.players
 
-    def start(self) -> RaceState:
-        return self.race.start()
+    def start(self, scores: Sequence[int] | None = None) -> RaceState:
+        return self.race.start(scores)
 
     def movers(self, state: RaceState) -> tuple[int, ...]:
         return self.race.movers(unplanned(state))

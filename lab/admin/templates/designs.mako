@@ -10,24 +10,26 @@
     <label class="form-check-label" for="games-only">In a trial, skip the consent, instructions, quiz and practice</label>
   </div>
 
-  <p class="actions mt-3">Games:
-    % for game in by_game:
-    <a href="#game-${loop.index}">${game.capitalize()}</a>
-    % endfor
-  </p>
-
+  ${rows(first)}
   % for game, designs in by_game.items():
-  <h2 id="game-${loop.index}">${game.capitalize()}</h2>
+  <details class="mt-3">
+    <summary>${game.capitalize()}: more designs (${len(designs)})</summary>
+    ${rows(designs)}
+  </details>
+  % endfor
+</form>
+
+<%def name="rows(designs)">
   <ul class="rows">
     % for listed in designs:
     <%
       address = f"{home}designs/{listed.name}"
       arms = listed.design.treatments
-      has_rival = any(arm.game.seats > 1 for arm in arms)
+      has_rival = any(arm.game.seats > 1 and not arm.game.finisher for arm in arms)
     %>
     <li id="design-${listed.name}">
       <div>
-        <h3>${listed.title} <code>${listed.name}</code></h3>
+        <h2>${listed.title} <code>${listed.name}</code></h2>
         <p>${sentence(listed.design)}</p>
       </div>
       <div class="actions" role="group" aria-label="${listed.title}">
@@ -41,5 +43,4 @@
     </li>
     % endfor
   </ul>
-  % endfor
-</form>
+</%def>

@@ -32,6 +32,7 @@
       ${"A number from {least} to {most}.".format(**question) if question["kind"] == "number" else ""}
       ${"Free text." if question["kind"] == "text" else ""}
       ${"The answer {answer} earns {reward}.".format(**question) if question["reward"] else ""}
+      ${"Any number within {tolerance} of it is right too.".format(**question) if question["tolerance"] else ""}
     </p>
   </div>
   % endfor
@@ -50,12 +51,15 @@
     % endif
   </h2>
   <div lang="${language}" dir="${direction}">
-    % if passage.section == "instructions":
+    % if passage.section.startswith("instructions"):
     ${markdown(passage.words)}
     % elif passage.section == "consent":
     <h3>${passage.words["title"]}</h3>
     ${markdown(passage.words["text"])}
-    <p>${" / ".join(words for key, words in passage.words.items() if key not in ("title", "text"))}</p>
+    % for key in ("credit", "screening"):
+    ${markdown(passage.words.get(key, ""))}
+    % endfor
+    <p>${passage.words["agree"]} / ${passage.words["decline"]}</p>
     % elif passage.section == "quiz":
     ${quiz(passage.words)}
     % elif passage.section == "questions":

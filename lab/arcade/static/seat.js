@@ -10,6 +10,10 @@ const words = setup.texts.table;
 let running = null;
 
 if (setup.invite) mountInvitation(setup.invite, words);
+if (byId("way-back")) {
+  byId("way-back").value = location.origin + location.pathname;
+  byId("way-back").onfocus = (event) => event.target.select();
+}
 
 start({
   onView(next, last) {
@@ -28,8 +32,7 @@ start({
   render({ game, table }, { free }) {
     running = game && !game.over ? game.id : null;
     say(byId("friend"), newsOfFriend(game, table));
-    // A friend who has gone may have lost the link.
-    byId("invitation").hidden = !setup.invite || table.friend === "here";
+    byId("invitation").hidden = !setup.invite || table.friend !== "invited";
     byId("resign").hidden = !running;
     enable(byId("really-resign"), free);
     if (!running) byId("resigning").close();

@@ -8,7 +8,7 @@
 
 <p>${pastime.summary}</p>
 <form method="post" class="opponents">
-  <button id="join" class="btn btn-primary btn-lg">${"Return to the game" if begun else "Join the game"}</button>
+  <button id="join" class="btn btn-primary btn-lg">Join the game</button>
 </form>
-<p class="note">Keep the link to yourself: it brings you back to your seat, from any browser.</p>
+<p class="note">This invitation works once. If you sent it, do not press the button: go back by your own link, which is on your game's page.</p>
 <section class="instructions" aria-label="The rules">${pastime.rules | n}</section>

@@ -24,8 +24,14 @@
     </div>
     <p id="copied" class="note" role="status"></p>
     <p id="reach" class="alert alert-warning" hidden></p>
-    <p class="note">Opening the link yourself, in this browser, leads back here. This page's own address is your seat, so do not send that one.</p>
+    <p class="note">It works once, for whoever joins first.</p>
   </section>
+  % if friends:
+  <p class="note">
+    <label for="way-back">Your own way back, from any browser. Keep it to yourself:</label>
+    <input id="way-back" class="form-control form-control-sm" readonly>
+  </p>
+  % endif
   <div class="table-foot">
     ${self.all_games()}
     <button id="resign" type="button" class="btn btn-outline-dark" hidden>Resign</button>

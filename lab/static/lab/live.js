@@ -50,7 +50,7 @@ function renderLobby(lobby) {
   if (!lobby) return;
   const text = setup.texts.lobby;
   say(byId("waited"), fill(text.waited, { time: minutes(lobby.waited) }));
-  say(byId("cap"), lobby.cap && fill(text.cap, { time: minutes(lobby.cap) }));
+  say(byId("cap"), lobby.cap && fill(lobby.in_group ? text.cap_group : text.cap, { time: minutes(lobby.cap) }));
   byId("sound").hidden = soundIsOn();
   byId("invitation").hidden = !setup.invite;
   if (setup.invite && !byId("invite").value) byId("invite").value = location.origin + setup.invite;

@@ -2,6 +2,7 @@
 
 import { connect } from "./connection.js";
 import { enable, fill, say } from "./dom.js";
+import { takeSigns } from "./signs.js";
 
 // After a move, all controls rest this long, so that a double click is one move.
 const REST_MS = 350;
@@ -73,7 +74,7 @@ function rest(milliseconds) {
 
 function take(next) {
   around.onView?.(next, view);
-  if (next.game?.over && view?.game && !view.game.over) rest(RESULT_MS);
+  if (next.game?.over && view?.game && !view.game.over && !setup.single_turns) rest(RESULT_MS);
   if (next.game) steps = steps.slice(0, next.game.steps_from).concat(next.game.steps);
   [view, trouble, unanswered] = [next, null, false];
 }
@@ -84,7 +85,9 @@ function free() {
 
 function play(move) {
   const { id, count, legal } = view.game;
-  if (legal.includes(move) && !around.timeIsUp?.()) act({ type: "move", game: id, count, move });
+  if (legal.includes(move) && free() && !around.timeIsUp?.()) {
+    act({ type: "move", game: id, count, move, signs: takeSigns() });
+  }
 }
 
 function nameOf(seat) {
@@ -96,7 +99,7 @@ function nameOf(seat) {
 }
 
 function result({ seats, seat, winners }) {
-  if (seats.length === 1) return words.over;
+  if (seats.length === 1 || !winners.length) return words.over;
   if (winners.length > 1 && winners.includes(seat)) return words.tied;
   return winners.includes(seat) ? words.won : fill(words.lost, { name: nameOf(winners[0]) });
 }
@@ -132,8 +135,9 @@ function render() {
 
 function renderGame(game) {
   const heading = view.stage === "practice" ? words.practice_number : words.number;
-  say(byId("title"), setup.part_title + fill(heading, { number: view.games_begun }));
-  if (board?.id !== game.id) {
+  say(byId("title"), setup.part_title + fill(heading, { number: view.games_begun, left: view.games - view.games_begun }));
+  // Single turns share one board, so that the focus and a phone's keyboard stay where they are.
+  if (!board || (board.id !== game.id && !setup.single_turns)) {
     byId("board").replaceChildren();
     board = { id: game.id, render: mount(byId("board"), { texts: setup.texts.board, play, nameOf }) };
     // The button that began the game is about to vanish, and Tab would go on from below the board.
@@ -144,7 +148,7 @@ function renderGame(game) {
 
 function renderGoOn(game) {
   const button = byId("go-on");
-  const due = view.stage !== "lobby" && (!game || game.over) && !view.ready;
+  const due = view.stage !== "lobby" && (!game || (game.over && !setup.single_turns)) && !view.ready;
   const label = !game ? words.start : view.games_begun < view.games ? words.next_game : words.finish;
   say(button, due && label);
   enable(button, free());

@@ -107,6 +107,7 @@ function where(subject) {
 }
 
 function activity({ stage, game, idle }) {
+  if (stage === "choice") return "list of prices";
   if (stage !== "games") return stage === "quiz" ? "instructions and quiz" : stage;
   return idle === null ? `game ${Math.max(game, 1)}` : `not ready for game ${game + 1} (${minutes(idle)})`;
 }
@@ -115,7 +116,7 @@ function updateSubject(subject) {
   const connection = { true: "connected", false: "disconnected", null: "" }[subject.connected];
   const cells = [
     nameOf(subject), subject.treatment, where(subject), connection, subject.quiz_tries, minutes(subject.waited),
-    subject.timeouts, subject.earned,
+    subject.timeouts, subject.earned, subject.flags.join(" "),
   ];
   const row = subjectRows.get(subject.code) ?? addRow(subject, cells.length);
   cells.forEach((text, place) => {
@@ -135,7 +136,7 @@ function addRow(subject, columns) {
       send({ type: "remove", subject: subject.code });
     }
   };
-  const cells = Array.from({ length: columns }, (_, place) => el("td", { "data-searched": place < 4 }));
+  const cells = Array.from({ length: columns }, (_, place) => el("td", { "data-searched": place < 4 || place === columns - 1 }));
   const row = el("tr", { "data-name": name }, cells, el("td", {}, button));
   const next = [...byId("subjects").rows].find((other) => bySeat(other.dataset.name, name) > 0);
   subjectRows.set(subject.code, row);

@@ -1,5 +1,7 @@
 // Every page of a session: sends its form until the server has it, and says that the page is open.
 
+import { takeSigns } from "./signs.js";
+
 const PULSE_MS = 5000;
 const RETRY_MS = 2000;
 
@@ -17,6 +19,7 @@ export async function sendForm(button = null) {
   sending = true;
   const body = new URLSearchParams(new FormData(byId("form")));
   if (button?.name) body.append(button.name, button.value);
+  body.append("jrg-signs", JSON.stringify(takeSigns()));
   while (!(await arrives(body))) {
     byId("offline").hidden = false;
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));

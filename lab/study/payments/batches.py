@@ -15,7 +15,7 @@ from lab.study.payments.claims import claims_in
 from lab.study.payments.copies import check_up_to_date
 from lab.study.payments.ledger import PAYMENTS_FOLDER, Batch, Ledger, Payment
 from lab.study.payments.owed import Account, Statement, accounts_of, settle, to_do
-from lab.study.payments.promises import read_promises
+from lab.study.payments.promises import as_marked, note_all, read_promises
 from lab.study.payments.restores import Restores, read_restores
 from lab.study.payments.sheets import write_batch
 from lab.study.sessions import deleted_notes, replayed, without_rehearsals
@@ -120,6 +120,7 @@ def recover_ledger(study: Path) -> int:
             found.append(ledgers.ledger_file(study))
         if (ledger := ledgers.latest(found)) is None:
             raise InputError("The ledger and the record hold different payments. Move it away.")
+        note_all(study, replayed(store, study))
         ledgers.save(study, store, ledger)
     return len(ledger.batches)
 
@@ -143,6 +144,7 @@ def statement_of(
 def read_earnings(study: Path, store: Store, codes: Sequence[str]) -> Earnings:
     promised, marks = read_promises(study)
     lost = read_restores(study) | Restores(tuple(promised))
+    lost = replace(lost, claims=as_marked(lost.claims, marks))
     # A session that a restore has taken out of the record can still be paid.
     gone = {claim.payment.session for claim in lost.claims} - set(store.session_codes())
     held = [code for code in codes if code not in gone]

@@ -42,7 +42,7 @@ def enter_paid(study: Path, sheets: Sequence[str]) -> int:
         ledger = ledgers.whole_ledger(study, store)
         if not ledger.unsure_since:
             raise InputError("This study knows all that it has paid, so nothing was entered.")
-        batches = list(ledger.batches)
+        batches, delivered = list(ledger.batches), ledger.delivered
         for name in sheets if [name.lower() for name in sheets] != [NOTHING] else ():
             payments = read_sheet(Path(name))
             rows = {(p.participant, p.earned, p.amount) for p in payments}
@@ -50,5 +50,6 @@ def enter_paid(study: Path, sheets: Sequence[str]) -> int:
                 {(p.participant, p.earned, p.amount) for p in b.payments} for b in batches
             ]:
                 batches.append(Batch(len(batches) + 1, iso_time(time.time()), payments))
-        ledgers.save(study, store, Ledger(tuple(batches), len(batches)))
+            delivered = len(batches)
+        ledgers.save(study, store, Ledger(tuple(batches), delivered))
     return len(batches)

@@ -18,6 +18,7 @@ from lab.study.private import keep_out_of_git
 from solver.errors import InputError
 
 PAYMENTS_FOLDER = Path(LEDGER_PATH).parent.name
+TRIAL = "rehearsal"
 _FORMAT = 3
 
 
@@ -64,9 +65,12 @@ class Payment:
     @property
     def remark(self) -> str:
         """What the files alone do not settle."""
-        if self.by_hand:
-            return "in no bonus file"
-        return "" if self.has_code else "no code: approve by hand"
+        remarks = {
+            TRIAL: self.trial,
+            "in no bonus file": self.by_hand,
+            "no code: approve by hand": not (self.has_code or self.by_hand),
+        }
+        return "; ".join(remark for remark, applies in remarks.items() if applies)
 
 
 @dataclass(frozen=True)

@@ -32,17 +32,26 @@ def note_promises(study: Path, sessions: Mapping[str, Session], events: Iterable
         if event.kind == "marked":
             lines[event.session] = {"session": event.session, **event.data}
         elif event.kind in _CHANGE_PAY and not (session := sessions[event.session]).demo:
-            for code in event.data.get("lines", [event.data.get("subject")]):
-                if (claim := claim_of(session, session.subjects[code])) and claim.final:
-                    # Each restore gives new dice, and so begins another run of the session.
-                    run = sha256(session.seed.encode()).hexdigest()[:8]
-                    lines[code] = {"run": run, **asdict(claim)}
+            lines |= _promised(session, event.data.get("lines", [event.data.get("subject")]))
     if lines:
         try:
             _append(study / PROMISES_PATH, lines.values())
         except OSError as error:
             # The record has it, so play goes on.
             logging.getLogger("jrg").error("%s cannot be written: %s", PROMISES_PATH, error)
+
+
+def note_all(study: Path, sessions: Iterable[Session]) -> None:
+    """Writes them anew from the record, after their folder was lost."""
+    for session in sessions:
+        _append(study / PROMISES_PATH, _promised(session, session.subjects).values())
+
+
+def _promised(session: Session, codes: Iterable[str]) -> dict[object, dict[str, Any]]:
+    # Each restore gives new dice, and so begins another run of the session.
+    run = sha256(session.seed.encode()).hexdigest()[:8]
+    claims = {code: claim_of(session, session.subjects[code]) for code in codes}
+    return {code: {"run": run, **asdict(c)} for code, c in claims.items() if c and c.final}
 
 
 def read_promises(study: Path) -> tuple[list[Claim], dict[str, bool]]:
@@ -58,12 +67,13 @@ def read_promises(study: Path) -> tuple[list[Claim], dict[str, bool]]:
             else:
                 claim = _CLAIM.validate_python(entry)
                 claims[entry["run"], claim.payment.participant] = claim
+    return list(claims.values()), rehearsals
 
-    def as_marked(claim: Claim) -> Claim:
-        trial = rehearsals.get(claim.payment.session, claim.payment.trial)
-        return replace(claim, payment=replace(claim.payment, trial=trial))
 
-    return list(map(as_marked, claims.values())), rehearsals
+def as_marked(claims: Iterable[Claim], rehearsals: Mapping[str, bool]) -> tuple[Claim, ...]:
+    """A session can be marked as a rehearsal, or as real again, after it was played."""
+    marks = ((c, rehearsals.get(c.payment.session, c.payment.trial)) for c in claims)
+    return tuple(replace(c, payment=replace(c.payment, trial=trial)) for c, trial in marks)
 
 
 def _append(path: Path, lines: Iterable[Mapping[str, Any]]) -> None:

@@ -13,7 +13,7 @@ from lab.files import write_whole
 from lab.record.known_sessions import LEDGER_PATH
 from lab.study.payments.claims import Claim
 from lab.study.payments.ledger import ledger_file
-from lab.study.payments.promises import read_promises
+from lab.study.payments.promises import as_marked, read_promises
 from solver.errors import InputError
 
 RESTORES_FILE = "restores.json"
@@ -76,7 +76,7 @@ def _paid_ids(study: Path, _versions: object) -> Mapping[str, Set[str]]:
     with suppress(InputError, OSError):
         payments += [claim.payment for claim in read_restores(study).claims if claim.final]
     with suppress(OSError):
-        payments += [claim.payment for claim in read_promises(study)[0] if claim.payment.has_code]
+        payments += [c.payment for c in as_marked(*read_promises(study)) if c.payment.has_code]
     places: dict[str, set[str]] = {}
     for payment in payments:
         if payment.platform_id and not payment.trial:

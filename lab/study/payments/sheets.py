@@ -12,7 +12,7 @@ from typing import Any
 
 from analysis.logs.spreadsheet import write_csv
 from lab.files import draft_of, write_whole
-from lab.study.payments.ledger import Batch, Payment
+from lab.study.payments.ledger import TRIAL, Batch, Payment
 from solver.errors import InputError
 
 _REASON = "Your earnings in our study of decisions in games. Thank you for taking part."
@@ -73,7 +73,7 @@ def _payment(row: Mapping[str, str]) -> Payment:
         for heading, name in _COLUMNS.items()
         if name != "remark"
     }
-    return Payment(assignment="", **cells)
+    return Payment(assignment="", trial=TRIAL in row.get("remark", ""), **cells)
 
 
 def bonus_files(batch: Batch) -> dict[str, list[Payment]]:

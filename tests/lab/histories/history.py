@@ -1,11 +1,13 @@
 """One random history of a study. After each step, everyone's pay must add up.
 
 It drives the real hall, entrance, last page, ledger, export, backup and restore. oTree and the web
-are left out: a table of places stands in for them.
+are left out: a table of places stands in for them. No note excuses a wrong payment.
 """
 
+import os
 import shutil
-from collections import Counter
+from collections import Counter, defaultdict
+from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 from random import Random
@@ -19,13 +21,12 @@ from lab.record.store import RECORD_FILE, Store
 from lab.study import payments
 from lab.study.backup import back_up
 from lab.study.export import export_study
-from lab.study.payments.batches import statement_of
+from lab.study.payments.batches import read_earnings, statement_of
 from lab.study.payments.ledger import ledger_file
-from lab.study.payments.restores import read_restores
 from lab.study.restore import restore
 from solver.errors import InputError
 from tests.jrg.studies import damaged_tables
-from tests.lab.histories.people import People
+from tests.lab.histories.people import People, payee
 from tests.lab.histories.server import EDITS, Server
 from tests.lab.histories.stops import stopped_after
 from tests.support.files import read_rows
@@ -40,7 +41,9 @@ WEIGHTS = {
     "pay": 12,
     "back_up": 5,
     "restore": 7,
-    "create": 3,
+    "move": 4,
+    "pay_rehearsals": 2,
+    "create": 4,
     "edit_settings": 1,
     "close_door": 1,
     "delete": 1,
@@ -52,30 +55,36 @@ WEIGHTS = {
 _NEVER = 10**6
 
 
-def run(seed, scratch=None):
-    """Plays the history with this seed. Returns how often each kind of thing happened."""
+def run(seed, scratch=None, new_database=None):
+    """Plays the history with this seed. Returns how often each kind of thing happened.
+
+    `new_database` gives the URL of an empty PostgreSQL database. Without it, SQLite is used.
+    """
     with (
+        patch.dict(os.environ),
         TemporaryDirectory(dir=scratch) as name,
         # For speed: the workbook repeats the sheet, and a new session has all the texts it needs.
         patch("lab.study.payments.sheets._write_workbook", lambda *_: None),
         patch("lab.live.hall.default_texts", lambda *_: {}),
     ):
-        history = History(Path(name), Random(seed))
+        history = History(Path(name), Random(seed), new_database)
         with patch("secrets.token_hex", lambda _: str(history.chance.random())):
             history.run()
     return history.happened
 
 
 class History:
-    def __init__(self, folder, chance):
+    def __init__(self, folder, chance, new_database):
+        self.new_database = new_database
+        self._empty_database()
         self.folder, self.study, self.chance = folder, folder / "study", chance
         self.study.mkdir()
         (self.study / "study.toml").write_text(chance.choice(EDITS))
         self.server, self.people = Server(self.study), People(self.study, chance)
         self.platform = chance.choice(["lab", "prolific", "generic"])
-        self.backups, self.rehearsals = [], set()
+        self.backups, self.rehearsals, self.marked_later = [], set(), False
         self.paid, self.batches_paid = Counter(), {}
-        """What the researcher has handed over, by id or code, and by batch."""
+        """What the researcher has handed over, by payee and by batch."""
         self.happened, self.steps, self.due = Counter(), [], []
 
     def run(self):
@@ -92,42 +101,42 @@ class History:
         finally:
             self.server.stop()
         self.happened.update(self.steps)
-        self.happened["last pages"] += sum(p.shown is not None for p in self.people.everyone)
+        self.happened["last pages"] += len(self.people.shown)
 
     def check(self):
         self.people.note_earnings(self.server)
-        sessions = [live.state for live in self.server.hall.sessions.values()]
         ledger = ledger_file(self.study)
-        due, notes = statement_of(sessions, read_restores(self.study), ledger)
-        assert not {p.session for p in due} & {s.code for s in sessions if s.rehearsal}
+        # For speed, the sessions are not replayed. Each payment does replay them.
+        sessions = [live.state for live in self.server.hall.sessions.values()]
+        with patch("lab.study.payments.batches.replayed", lambda *_: sessions):
+            earnings = read_earnings(self.study, self.server.hall.store, ())
+        due = statement_of(earnings, ledger).due
+        assert not {p.session for p in due} & self.rehearsals
+        if self.rehearsals:
+            due += statement_of(earnings, ledger, list(self.rehearsals)).due
         unpaid = [batch for batch in ledger.batches if batch.number not in self.batches_paid]
         assert len(unpaid) <= len(ledger.batches) - ledger.delivered <= 1
         theirs = Counter(self.paid)
         self.due = [*due, *(payment for batch in unpaid for payment in batch.payments)]
         for p in self.due:
-            theirs[p.platform_id or p.participant] += Decimal(p.amount)
-        sharing = {}
-        for person in self.people.everyone:
-            assert len(person.rewarded) <= 1, f"{person.id} holds a code for two submissions"
-            sharing.setdefault(person.id or next(iter(person.places)), []).append(person)
-        assert theirs.keys() <= sharing.keys()
-        for name, people in sharing.items():
-            self._check_pay(name, people, theirs[name], " ".join(notes).casefold())
+            theirs[payee(p.session, p.platform != "lab", p.label, p.participant)] += Decimal(
+                p.amount
+            )
+        for person in self.people.online.values():
+            real = {each for session, each in person.rewarded if session not in self.rehearsals}
+            assert len(real) <= 1, f"{person.id} holds a code for two submissions"
+        theirs, shown = self._by_person(theirs), self._by_person(self.people.shown)
+        most = self._by_person(self.people.most_earned)
+        for who in theirs.keys() | shown.keys():
+            assert sum(theirs[who]) <= max(most[who]), f"{who} is paid twice"
+            assert sum(theirs[who]) >= max(shown[who], default=0), f"{who} is paid too little"
 
-    def _check_pay(self, name, people, amount, notes):
-        """`people` are several only where a restore has passed a lab's open page to another."""
-        assert amount <= sum(person.most_earned for person in people), f"{name} is paid twice"
-        if any(person.shown is None or person.sessions & self.rehearsals for person in people):
-            return
-        shown = sum(person.shown for person in people)
-        if amount < shown:
-            assert any(person.forgotten for person in people), f"{name} is paid too little"
-            assert "without its later record" in notes
-        elif amount == shown or self.people.has_page_to_read(self.server, people):
-            return
-        else:
-            assert (people[0].seat or name) in notes or people[-1].seat in notes.split(), name
-        self.happened["named discrepancies"] += 1
+    def _by_person(self, amounts):
+        """An id is one person in all real sessions, and another in each rehearsal."""
+        grouped = defaultdict(list)
+        for (session, who), amount in amounts.items():
+            grouped[who, session if session in self.rehearsals else ""].append(amount)
+        return grouped
 
     # What subjects do.
 
@@ -155,15 +164,16 @@ class History:
 
     def leave(self):
         for code in self._pages(1):
-            if code in self.people.at:
-                self.people.leave(self.server, code)
+            self.people.leave(self.server, code)
 
     # What the researcher does.
 
     def create(self):
         config = self.chance.choice(["pairs", "parts", "quiz"])
         platform = self.platform if self.chance.random() < 0.8 else "lab"
-        self.server.create(f"s{len(self.steps)}", config, platform, str(self.chance.random()))
+        code, rehearsal = f"s{len(self.steps)}", self.chance.random() < 0.25
+        self.server.create(code, config, platform, str(self.chance.random()), rehearsal)
+        self.rehearsals |= {code} if rehearsal else set()
 
     def edit_settings(self):
         (self.study / "study.toml").write_text(self.chance.choice(EDITS))
@@ -182,12 +192,18 @@ class History:
         if live := self._session():
             live.record("marked", rehearsal=True)
             self.rehearsals.add(live.state.code)
+            self.marked_later = True
 
-    def pay(self, writes=None):
+    def pay_rehearsals(self, writes=None):
+        if codes := {payment.session for payment in self.due} & self.rehearsals:
+            self.pay(writes, list(codes))
+            self.happened["paid rehearsals"] += 1
+
+    def pay(self, writes=None, codes=()):
         unfinished = self.chance.random() < 0.2
         with (
             self._stopped(16, writes) as fuse,
-            payments.next_batch(self.study, unfinished=unfinished) as issued,
+            payments.next_batch(self.study, codes, unfinished=unfinished) as issued,
         ):
             if issued.batch:
                 fuse.write()
@@ -199,12 +215,15 @@ class History:
             if self.due:
                 self.pay(_NEVER)
                 self.check()
+                self.pay_rehearsals(_NEVER)
+                self.check()
         assert not self.due
 
     def export(self):
-        with self._stopped(14) as fuse:
-            export_study(self.study, self.folder / "data")
-        assert fuse.blown or not damaged_tables(self.folder / "data")
+        out = self.folder / f"data{self.happened['restores']}"
+        with self._stopped(16) as fuse:
+            export_study(self.study, out)
+        assert fuse.blown or not damaged_tables(out)
         self.happened["stopped commands"] += fuse.blown
 
     def back_up(self):
@@ -215,18 +234,52 @@ class History:
             self.backups.append((archive, dict(self.people.at)))
         self.happened["stopped commands"] += fuse.blown
 
-    def restore(self):
+    def restore(self, elsewhere=None):
         if not self.backups:
             return self.back_up()
         self.server.stop()
         archive, at = self.chance.choice(self.backups)
+        old, self.study = self.study, elsewhere or self.study
+        self._empty_database()
         with self._stopped(24) as fuse:
             restore(archive, self.study)
         if fuse.blown:
+            self._empty_database()
             restore(archive, self.study)
-        self.server, self.people.at = Server(self.study), dict(at)
+        if elsewhere:
+            self._bring_up_to_date(old)
+        elif ledger_file(self.study).unsure_since:
+            assert not self.batches_paid and not self.people.shown
+            payments.enter_paid(self.study, ["nothing"])
+        self.people.study, self.people.at = self.study, dict(at)
+        self.server = Server(self.study)
         self.happened.update({"restores": 1, "stopped commands": fuse.blown})
         return None
+
+    def move(self):
+        """Restores into a new folder, and goes on there."""
+        if self.chance.random() < 0.5:
+            self.pay_all()
+        self.restore(self.folder / f"study{len(self.steps)}")
+
+    def _bring_up_to_date(self, old):
+        """With the sheets that were paid, if they tell all. Or else with the old payments."""
+        with suppress(InputError), payments.next_batch(self.study, unfinished=True) as issued:
+            assert issued.batch is None, "a copy pays without knowing what was paid"
+        if not (self.due or self.marked_later):
+            sheets = [self.folder / f"sheet{number}.csv" for number in self.batches_paid]
+            payments.enter_paid(self.study, list(map(str, sheets)) or ["nothing"])
+
+            self.happened["ledgers from sheets"] += 1
+        else:
+            shutil.copytree(old / "payments", self.study / "payments", dirs_exist_ok=True)
+            if not (old / LEDGER_PATH).exists():
+                payments.enter_paid(self.study, ["nothing"])
+        shutil.rmtree(old)
+
+    def _empty_database(self):
+        if self.new_database:
+            os.environ["DATABASE_URL"] = self.new_database()
 
     # What goes wrong.
 
@@ -244,13 +297,10 @@ class History:
         if not (self.backups and self.server.hall.sessions):
             return
         self.server.stop()
-        (self.study / RECORD_FILE).unlink()
+        (self.study / RECORD_FILE).unlink(missing_ok=True)
+        self._empty_database()
         with pytest.raises(InputError, match="record is missing"):
-            Store.at(self.study, None, writer=True)
-        for person in self.people.everyone:
-            person.forgotten = True
-            if person.id not in self.paid:
-                person.rewarded.clear()
+            Store.of_study(self.study, writer=True)
         self.restore()
         self.happened["lost records"] += 1
 
@@ -261,12 +311,14 @@ class History:
             assert rows == self.batches_paid[number] and "interrupted" in issued.notes[0]
             return
         self.batches_paid[number] = rows
+        shutil.copy(issued.files[0], self.folder / f"sheet{number}.csv")
         bonuses = [line for path in issued.files[1:-1] for line in path.read_text().split()]
         on_prolific = [row for row in rows if row["platform"] == "prolific" and Decimal(row["pay"])]
         assert sorted(bonuses) == sorted(f"{r['seat_or_id']},{r['pay']}" for r in on_prolific)
         for row in rows:
-            name = row["participant"] if row["platform"] == "lab" else row["seat_or_id"].casefold()
-            self.paid[name] += Decimal(row["pay"])
+            online = row["platform"] != "lab"
+            who = payee(row["session"], online, row["seat_or_id"], row["participant"])
+            self.paid[who] += Decimal(row["pay"])
         self.happened["payments"] += len(rows)
 
     def _stopped(self, most_writes, writes=None):

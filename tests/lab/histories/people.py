@@ -17,32 +17,31 @@ from tests.lab.histories.server import CODES
 
 @dataclass(eq=False)
 class Person:
-    """Online, one id. In the lab, whoever answered one consent page."""
+    """One platform id."""
 
-    id: str = ""
-    seat: str = ""
+    id: str
     submission: str = ""
     """The one with which they were last let in."""
     places: dict[str, str] = field(default_factory=dict)
     """For each participant code that they were given, its submission."""
-    sessions: set[str] = field(default_factory=set)
     answered: bool = False
-    shown: Decimal | None = None
-    """The most that a last page has promised them, besides a platform's reward."""
-    most_earned: Decimal = Decimal()
-    rewarded: set[str] = field(default_factory=set)
-    """The submissions for which they hold a completion code."""
-    forgotten: bool = False
-    """Whether they took part before a record was lost for good."""
+    rewarded: set[tuple[str, str]] = field(default_factory=set)
+    """The sessions and submissions for which they hold a completion code."""
+
+
+def payee(session, online, label, code):
+    """An id or a seat, with its session."""
+    return session, ("id", label.casefold()) if online else ("seat", session, label or code)
 
 
 class People:
     def __init__(self, study, chance):
         self.study, self.chance = study, chance
         self.online = {name: Person(name) for name in ("anna", "bert", "cleo", "dirk", "elsa")}
-        self.everyone = list(self.online.values())
+        self.shown, self.most_earned = {}, {}
+        """By payee, the most that a last page has promised, and that they have ever had."""
         self.at = {}
-        """Who has each page of the present record."""
+        """Which id has each page of the present record."""
         self._handed_out = set()
         self._submissions = 0
 
@@ -95,19 +94,13 @@ class People:
         lobby.dismiss(*server.find(code), "experimenter")
 
     def note_earnings(self, server):
-        for code, person in self.at.items():
-            live, subject = server.find(code)
-            lines = subject.earnings(live.design)
-            earned = pay.total(lines) - (live.design.show_up_fee if person.id and lines else 0)
-            person.most_earned = max(person.most_earned, earned)
+        for live in server.hall.sessions.values():
+            for subject in live.state.subjects.values():
+                total = pay.total(subject.earnings(live.design))
+                _raise(self.most_earned, live, subject, total)
 
-    def has_page_to_read(self, server, people):
-        """Whether one of them has finished again after a restore, and has yet to see for what."""
-        subjects = [server.find(code)[1] for code, person in self.at.items() if person in people]
-        return any(s.outcome != "unfinished" and not s.saw_earnings for s in subjects)
-
-    def _take(self, server, live, label):
-        code = server.take_place(live.state.code, label)
+    def _take(self, server, live, label, lapsed=None):
+        code = server.take_place(live.state.code, label, lapsed)
         assert code not in self._handed_out, "an earlier visitor's link opens this page"
         self._handed_out |= {code} - {None}
         return code
@@ -135,25 +128,29 @@ class People:
         if live.design.online and entrance.takes_part_elsewhere(server.hall, live, subject, paid):
             assert self.at[subject.code].answered
             return False
-        if not live.design.online:
-            self.at[subject.code] = Person(seat=subject.label, places={subject.code: ""})
-            self.everyone.append(self.at[subject.code])
         admission.consent(live, subject, agreed=self.chance.random() < 0.9)
         server.hall.save()
-        self.at[subject.code].answered = True
-        self.at[subject.code].sessions.add(live.state.code)
+        if live.design.online:
+            self.at[subject.code].answered = True
         return True
 
     def _read_last_page(self, live, subject):
-        person, page = self.at[subject.code], farewell(live, subject)
+        page = farewell(live, subject)
         lines, total = [_amount(line["amount"]) for line in page["lines"]], _amount(page["total"])
         assert total == sum(lines) and total % live.design.round_to == 0
-        if person.id:
+        if live.design.online:
             assert page["code"] == CODES[subject.outcome]
-            total -= sum(lines[:1])
             if lines:
-                person.rewarded.add(person.places[subject.code])
-        person.shown = max(total, person.shown or Decimal())
+                person = self.at[subject.code]
+                person.rewarded.add((live.state.code, person.places[subject.code]))
+        _raise(self.shown, live, subject, total)
+
+
+def _raise(amounts, live, subject, total):
+    """Online, the platform pays the fee."""
+    who = payee(live.state.code, live.design.online, subject.label, subject.code)
+    fee = live.design.show_up_fee if live.design.online and total else 0
+    amounts[who] = max(amounts.get(who, 0), total - fee)
 
 
 def _amount(text):

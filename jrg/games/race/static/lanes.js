@@ -3,10 +3,18 @@
 import { el, fill, say } from "/static/lab/dom.js";
 import { drawFace, faceName } from "./dice.js";
 
+/** Many dice get smaller, in more rows of the same height in all, so that nothing below moves. */
+function fitDice(box) {
+  const { width, height } = box.getBoundingClientRect();
+  let rows = 1;
+  while (rows < 6 && rows * Math.floor(width / (height / rows + 2)) < box.children.length) rows += 1;
+  box.style.setProperty("--rows", rows);
+}
+
 /** Adds the lanes to `root`, and returns the function that draws a game in them. */
 export function mountLanes(root, { texts, nameOf }) {
   const heading = el("div", { class: "race-heading" });
-  const lanes = el("div");
+  const lanes = el("div", { class: "lanes" });
   const spoken = el("p", { class: "visually-hidden", "aria-live": "polite" });
   root.append(heading, lanes, spoken);
 
@@ -69,9 +77,14 @@ export function mountLanes(root, { texts, nameOf }) {
     const { board } = game;
     if (!heading.children.length) {
       heading.append(el("p", { class: "race-goal" }, fill(texts.goal, { target: board.goal })));
+      if (board.start) {
+        const scores = board.start.map((score, seat) => `${nameOf(seat)} ${score}`).join(", ");
+        heading.append(el("p", { id: "start" }, fill(texts.start, { scores })));
+      }
       if (!board.usual_die) heading.append(dieSides(board));
     }
     lanes.replaceChildren(...game.seats.map((_, seat) => lane(game, seat)));
+    lanes.querySelectorAll(".dice").forEach(fitDice);
     if (game.steps.length) say(spoken, lastStep(game));
   };
 }

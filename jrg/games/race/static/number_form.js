@@ -6,7 +6,7 @@ import { el, enable, plainDigits, say } from "/static/lab/dom.js";
 export function numberForm({ id, action, question, button: buttonText, refusal }, play) {
   // A plain, empty box: a default, a slider, arrows or an earlier number would anchor the choice.
   const box = el("input", {
-    id, class: "form-control", inputmode: "numeric", autocomplete: "off", maxlength: 4,
+    id, class: "form-control", inputmode: "numeric", autocomplete: "off", maxlength: 4, placeholder: "…",
     "aria-describedby": `${id}-error`,
   });
   const button = el("button", { id: action, class: "option" }, buttonText);
@@ -30,12 +30,13 @@ export function numberForm({ id, action, question, button: buttonText, refusal }
   }
 
   function draw(game) {
-    if (game.count !== shown?.count) {
+    if (game.count !== shown?.count || game.id !== shown.id) {
       box.value = "";
       say(error, null);
     }
     shown = game;
-    box.readOnly = !game.legal.length;
+    // A phone would put its keyboard away between single turns.
+    box.readOnly = !game.legal.length && !game.board.one_turn;
     enable(button, game.enabled);
   }
 

@@ -12,13 +12,15 @@ export function mountRace(root, { texts, nameOf }, controlsFor) {
   const holder = el("div", { class: "race-controls", tabindex: -1 });
   foot.append(holder);
   root.append(foot);
+  root.classList.add("race");
 
   return (game) => {
     drawLanes(game);
     drawAdvice(game);
     const controls = controlsFor(game);
-    holder.hidden = game.over;
-    foot.classList.toggle("playing", !game.over);
+    // After a single turn the next comes at once, so the controls stay.
+    holder.hidden = game.over && !game.board.one_turn;
+    foot.classList.toggle("playing", !holder.hidden);
     if (holder.firstChild !== controls.node) {
       holder.replaceChildren(controls.node);
       // Tab now leads to the controls, and none of them is suggested by having the focus.

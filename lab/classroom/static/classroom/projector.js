@@ -1,7 +1,7 @@
 // The projector: who has joined, and then, when the teacher asks, one slide of results at a time.
 
 import { el, enable, fill, say } from "../lab/dom.js";
-import { slideOf } from "./slides.js";
+import { fitNames, slideOf } from "./slides.js";
 
 const POLL_MS = 1000;
 // A presenter's remote control sends the Page keys.
@@ -42,21 +42,32 @@ function showRoster({ count, students }) {
   );
 }
 
+/** After a reload, the server's latest slides come back, at the page that was up. */
+async function resume() {
+  page = Number(location.hash.slice(1)) || 0;
+  const state = await ask("results");
+  if (state?.slides?.length) show(state.slides, page);
+  else if (page || state?.working) askForResults();
+}
+
 async function askForResults(event) {
-  event.preventDefault();
+  event?.preventDefault();
   if (working) return;
   setWorking(true, words.working);
-  let state = await ask("results", { method: "POST", body: new URLSearchParams(new FormData(event.target)) });
+  let state = await ask("results", { method: "POST", body: new URLSearchParams(new FormData(byId("ask"))) });
   while (state?.working) {
     await sleep();
     state = await ask("results");
   }
   setWorking(false, !state ? words.failed : state.error || (!state.slides?.length && words.too_early));
-  if (!state?.slides?.length) return;
-  slides = state.slides;
+  if (state?.slides?.length) show(state.slides, page || 1);
+}
+
+function show(made, at) {
+  slides = made;
   say(byId("show"), words.update);
   byId("show").className = "btn btn-outline-dark";
-  turnTo(page || 1);
+  turnTo(at);
 }
 
 function setWorking(on, message) {
@@ -70,6 +81,8 @@ function turnTo(wanted) {
   byId("joining").hidden = page > 0;
   byId("slide").hidden = page === 0;
   byId("slide").replaceChildren(...(page ? slideOf(slides[page - 1]) : []));
+  fitNames(byId("slide"));
+  history.replaceState(null, "", page ? `#${page}` : location.pathname + location.search);
   byId("pages").hidden = slides.length === 0;
   say(byId("page"), page > 0 && fill(words.page, { page, pages: slides.length }));
   enable(byId("back"), page > 0);
@@ -86,3 +99,4 @@ addEventListener("keydown", (event) => {
   turnTo(page + STEPS[event.key]);
 });
 follow();
+resume();

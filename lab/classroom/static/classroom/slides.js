@@ -11,6 +11,14 @@ export function slideOf({ title, text, columns = [], tables = [], remark }) {
   ];
 }
 
+/** A long name gets smaller letters, since a second line would push the last row off the screen. */
+export function fitNames(slide) {
+  for (const name of slide.querySelectorAll(".ranking td:nth-child(2) bdi")) {
+    const room = 0.93 * name.parentElement.clientWidth;
+    if (name.offsetWidth > room) name.style.fontSize = `${room / name.offsetWidth}em`;
+  }
+}
+
 function columnOf({ title, charts }) {
   return el("div", {}, title !== "" && el("h2", {}, title), charts.map(chartOf));
 }
