@@ -25,6 +25,11 @@ class Options:
     """The labels of the two treatments in the study's primary contrast."""
     rules: tuple[Any, ...] = ()
     """The researcher's own rules of behaviour, to fit beside ours."""
+    in_advance: bool = False
+    """Whether the study's design named the primary contrast, before there were data."""
+    exclude_flags: tuple[str, ...] = ()
+    """The screening flags whose people the design leaves out."""
+    price_lists: pd.DataFrame | None = None
 
 
 @dataclass(frozen=True)
@@ -56,10 +61,6 @@ class GameAnalysis:
     analyze: Callable[[pd.DataFrame, Options], Findings]
     outcomes: tuple[str, ...] = ()
     load_rules: Callable[[Path], Sequence[Any]] | None = None
-
-
-Game = GameAnalysis
-"""Its name in the first release."""
 
 
 def analysis_in(module: str) -> GameAnalysis:

@@ -13,13 +13,15 @@ import pandas as pd
 from analysis.findings import Findings
 from analysis.games import GameAnalysis, Options
 from analysis.logs.faults import SkippedGame
+from analysis.logs.moves import screened
+from analysis.logs.people import PRICE_LISTS
 from analysis.logs.read import read_sources
 from analysis.logs.reading import Reading
 from analysis.logs.sources import Location, Sources
 from analysis.report import Report, ReportTable, Section
 from analysis.report.files import write_report
 from analysis.statistics.estimate import Estimate
-from analysis.statistics.regression import columns_in
+from analysis.statistics.formulas import columns_in
 from solver.errors import InputError
 
 
@@ -40,20 +42,25 @@ class Analysis:
     @property
     def warnings(self) -> list[str]:
         """Every game's, and a line for each skipped game."""
-        found = [warning for findings in self.findings.values() for warning in findings.warnings]
+        found = [
+            warning for findings in self.findings.values() for warning in findings.all_warnings
+        ]
         return [*dict.fromkeys(found), *(str(g) for games in self.skipped.values() for g in games)]
 
+    def noting(self, warning: str) -> "Analysis":
+        """With one more warning in the first game's report."""
+        name, first = next(iter(self.findings.items()))
+        noted = replace(first, warnings=[warning, *first.warnings])
+        return replace(self, findings={**self.findings, name: noted})
+
     def to_dict(self) -> dict[str, Any]:
-        """Each game's results are in `games`. The first's are also at the top, and any other's
-        under its name."""
+        """Each game's results are in `games`. The first's are also at the top."""
         games = {
             name: plain({**findings.to_dict(), "skipped_games": self.skipped[name]})
             for name, findings in self.findings.items()
         }
-        older = {name: games[name] | plain(self.findings[name].released) for name in games}
         first = next(iter(games))
-        top = {"game": first, **older.pop(first), "games": games}
-        return top | {name: results for name, results in older.items() if name not in top}
+        return {"game": first, **games[first], "games": games}
 
     def write(self, out: Path) -> list[Path]:
         """Returns the reports' pages."""
@@ -109,8 +116,11 @@ def analyze_sources(
             tuple(formula for formula in formulas if game in games_for[formula]),
             pair if pair and labels[game].issuperset(pair) else None,
             tuple(rule for file in rules if game.load_rules for rule in game.load_rules(file)),
+            set(pair or ()) == set(sources.primary or ()),
+            sources.exclude_flags,
+            sources.tables.get(PRICE_LISTS),
         )
-        found = game.analyze(log, options)
+        found = game.analyze(screened(log, sources.exclude_flags), options)
         warnings = [*sources.warnings(game), *unmet, *found.warnings]
         findings[game.name] = replace(found, warnings=warnings)
     return Analysis(findings, {g.name: sources.skipped.get(g.codebook, ()) for g in logs})
@@ -157,7 +167,7 @@ def _with_skipped(report: Report, skipped: Sequence[SkippedGame]) -> Report:
     games = pd.DataFrame(skipped).drop(columns=["session"] * (not any(g.session for g in skipped)))
     note = "Each has a row that cannot be right. The first such row that was found is named."
     table = ReportTable("skipped_games", "Games left out", games, note, {"line": "d"})
-    return replace(report, sections=[*report.sections, Section("Faulty games", [table])])
+    return replace(report, sections=[*report.sections, Section("Faulty games", [table], True)])
 
 
 def plain(value: Any) -> Any:

@@ -4,25 +4,35 @@
 
 Every treatment has 48 subjects who play 10 games to 100. The tables are Markdown, for
 docs/measured.md. Tune on other seeds than SEED, which is kept for those tables.
+
+A rate misses its target if a one-sided binomial test says so, by Holm's method over all the rates
+at the 5% level. So a calibrated model passes 19 runs in 20, and more studies make it harder to
+pass, not easier. The rates pooled over all cases are tested too, which finds small, common faults.
 """
 
 import argparse
 import sys
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from random import Random
 from typing import Any, Final
 
 import pandas as pd
 from joblib import Parallel, delayed
+from scipy.stats import binomtest
 
-from analysis.race.inference import EFFECTS, Estimate, estimate
+from analysis.race.inference import EFFECTS, LARGE_UNEXPLAINED, estimate
+from analysis.statistics.comparisons import holm
+from analysis.statistics.estimate import LEVEL, Estimate
+from design import load_design
 from benchmarks.calibration_cases import CASES, PLANTED_AFTER_BUST, Case
-from benchmarks.calibration_subjects import play
+from benchmarks.calibration_subjects import SUBJECTS, Study, play, single_turns, strangers
 
 SEED: Final = 20140101
-MOST_FALSE_ALARMS, LEAST_POWER, MOST_ERROR, LEAST_COVERAGE = 0.08, 0.90, 0.5, 0.92
+MOST_FALSE_ALARMS, LEAST_POWER, MOST_ERROR, LEAST_COVERAGE = 0.05, 0.90, 0.5, 0.92
 LEAST_TRUE_RULES: Final = 0.90
+LEAST_MISFITS_FOUND, MOST_FALSE_MISFITS = 0.90, 0.05
 THINNING: Final = 3
 """Cases with 24 groups are far from their limits, and run in only one of this many studies."""
 _KEYS: Final = ["case", "groups", "test"]
@@ -38,7 +48,14 @@ def calibrate(
 
 def trial(case: Case, chance: Random) -> Iterator[dict[str, Any]]:
     """One study's estimates beside their truths, and each subject's true and likeliest rule."""
-    played = {label: play(*arm, case.groups, chance) for label, arm in case.arms.items()}
+
+    def study(label: str) -> Study:
+        race, kinds = case.arms[label]
+        if case.single_turns:
+            return single_turns(race, strangers(kinds, SUBJECTS, chance), diagnostic_starts(), chance)
+        return play(race, kinds, case.groups, chance)
+
+    played = {label: study(label) for label in case.arms}
     logs = [
         study.log.assign(treatment=label, cluster=study.log["cluster"] + 100 * k)
         for k, (label, study) in enumerate(played.items())
@@ -48,24 +65,30 @@ def trial(case: Case, chance: Random) -> Iterator[dict[str, Any]]:
     def row(kind: str, test: str, truth: float, result: Estimate) -> dict[str, Any]:
         return {"kind": kind, "test": test, "truth": truth, **vars(result)}
 
-    for result in found.treatments:
-        label, kinds = result.treatment, case.arms[result.treatment][1]
-        yield row("bias", label, played[label].bias, result.bias)
+    for label, entry in found.treatments.items():
+        kinds = case.arms[label][1]
+        yield row("bias", label, played[label].bias, entry["bias"]) | {"verdict": entry["verdict"]}
         if len(kinds) == 1 and case.has_targets:
-            yield row("tracking", label, next(iter(kinds)).tracking, result.tracking)
-        for name, effect in result.effects.items():
+            yield row("tracking", label, next(iter(kinds)).tracking, entry["tracking"])
+        if case.details:
+            yield row("unexplained", label, float(not case.in_model), Estimate(entry["unexplained"]))
+        for name, effect in entry["effects"].items() if case.in_model and not case.single_turns else ():
             planted = next(iter(kinds)).after_bust if name == "after_bust" else 0
             if case.details and not (name == "per_roll" and len(kinds) > 1):
                 yield row(name, label, planted, effect)
-    for contrast in found.contrasts:
-        first, second = contrast.treatments
+    pairs = [(a, b) for a in played for b in played if a.startswith("commit") > b.startswith("commit")]
+    for (first, second), contrast in zip(pairs, found.contrasts(pairs), strict=True):
         truth = played[first].bias - played[second].bias
-        if first.startswith("commit") != second.startswith("commit"):
-            yield row("bias", f"{first} minus {second}", truth, contrast.bias)
-    if case.name == "all rules mixed":
-        for each in found.subjects[found.subjects["treatment"] == "free roll"].itertuples():
+        yield row("bias", f"{first} minus {second}", truth, contrast["bias"]) | {"verdict": contrast["verdict"]}
+    if case.name in ("all rules mixed", "single turns, four rules"):
+        for each in found.tables["subjects"].query("treatment == 'free roll'").itertuples():
             true = played["free roll"].rules[int(each.participant)]
             yield {"kind": "rule", "test": true, "found": each.rule}
+
+
+@cache
+def diagnostic_starts() -> Sequence[Sequence[int]]:
+    return load_design("single_turns").with_chosen_starts().treatments[0].game.assigned_starts
 
 
 def rates(trials: pd.DataFrame, kind: str) -> pd.DataFrame:
@@ -76,33 +99,49 @@ def rates(trials: pd.DataFrame, kind: str) -> pd.DataFrame:
     own = trials[trials["kind"] == kind]
     truth = own.groupby(_KEYS)["truth"].transform("mean")
     judged = own.assign(
-        found=(own["low"] > 0) | (own["high"] < 0),
+        found=((own["low"] > 0) | (own["high"] < 0)) & (own["verdict"] != "none"),
+        large=own["estimate"] > LARGE_UNEXPLAINED,
+        error=own["estimate"] - own["truth"],
         covered=(own["low"] <= truth) & (truth <= own["high"]),
         margin=(own["high"] - own["low"]) / 2,
     )
-    columns = ["truth", "estimate", "margin", "found", "covered", "has_targets"]
-    return judged.groupby(_KEYS, sort=False)[columns].mean().dropna().reset_index()
+    tests = judged.groupby(_KEYS, sort=False)
+    columns = ["truth", "estimate", "margin", "found", "covered", "large", "has_targets"]
+    table = tests[columns].mean().assign(studies=tests.size(), chance=tests["error"].sem().fillna(0))
+    return table.dropna(subset=["truth", "estimate"]).reset_index()
 
 
 def misses(trials: pd.DataFrame) -> Iterator[str]:
-    for row in rates(trials, "bias").query("has_targets > 0").itertuples():
-        missed = {
-            "false alarms": abs(row.truth) < 0.25 and row.found > MOST_FALSE_ALARMS,
-            "power": abs(row.truth) > 3.75 and row.groups >= 24 and row.found < LEAST_POWER,
-            "size": not abs(row.estimate - row.truth) <= MOST_ERROR,
-            "coverage": row.covered < LEAST_COVERAGE,
-        }
-        yield from (
-            f"{row.case}, {row.groups} groups, {row.test}: {k}" for k in missed if missed[k]
-        )
-    busts = rates(trials, "after_bust")
-    if busts.query("truth == 0")["found"].mean() > MOST_FALSE_ALARMS:
-        yield "after_bust: false alarms"
-    if ((busts.query("truth > 0")["estimate"] - PLANTED_AFTER_BUST).abs() > MOST_ERROR).any():
-        yield "after_bust: size"
-    rules = trials[trials["kind"] == "rule"]
-    if len(rules) and (rules["test"] == rules["found"]).mean() < LEAST_TRUE_RULES:
-        yield "too few subjects get their true rule"
+    bias, busts = rates(trials, "bias").query("has_targets > 0"), rates(trials, "after_bust")
+    missed = rates(trials, "unexplained")
+    rules = trials[trials["kind"] == "rule"].assign(right=lambda own: own["test"] == own["found"])
+    rules = rules.groupby("case", as_index=False).agg(right=("right", "mean"), studies=("right", "size"))
+    # For each target: its rows, their rate, and the least or, if negative, the most that it may be.
+    targets = {
+        "false alarms": (bias[bias["truth"].abs() < 0.25], "found", -MOST_FALSE_ALARMS),
+        "power": (bias[(bias["truth"].abs() > 3.75) & (bias["groups"] >= 24)], "found", LEAST_POWER),
+        "coverage": (bias, "covered", LEAST_COVERAGE),
+        "false alarms after a bust": (busts.query("truth == 0"), "found", -MOST_FALSE_ALARMS),
+        "misfits found": (missed.query("truth == 1"), "large", LEAST_MISFITS_FOUND),
+        "false misfits": (missed.query("truth == 0"), "large", -MOST_FALSE_MISFITS),
+        "true rules": (rules, "right", LEAST_TRUE_RULES),
+    }
+    p_values = {}
+    for name, (rows, rate, mark) in targets.items():
+        counts = {_name(row): (row[rate] * row["studies"], row["studies"]) for _, row in rows.iterrows()}
+        if counts:
+            counts["all cases"] = (rows[rate] @ rows["studies"], rows["studies"].sum())
+        for case, (times, studies) in counts.items():
+            side = "less" if mark > 0 else "greater"
+            p_values[f"{case}: {name}"] = binomtest(round(times), int(studies), abs(mark), side).pvalue
+    yield from (name for name, p in zip(p_values, holm([*p_values.values()]), strict=True) if p < LEVEL)
+    for _, row in pd.concat([bias, busts.query("truth == @PLANTED_AFTER_BUST")]).iterrows():
+        if not abs(row["estimate"] - row["truth"]) <= MOST_ERROR + 3 * row["chance"]:
+            yield f"{_name(row)}: size"
+
+
+def _name(row: pd.Series) -> str:
+    return ", ".join(map(str, row.filter(_KEYS)))
 
 
 def markdown(trials: pd.DataFrame) -> Iterator[str]:
@@ -114,15 +153,16 @@ def markdown(trials: pd.DataFrame) -> Iterator[str]:
                 f"| {row.case} | {row.groups} | {row.test} | {row.truth:z.2f} "
                 f"| {row.estimate:z.2f} | {row.margin:.2f} | {row.found:.0%} | {row.covered:.0%} |"
             )
-    rules = trials[trials["kind"] == "rule"]
-    if rules.empty:
-        return
-    table = pd.crosstab(rules["test"], rules["found"], normalize="index")
-    yield f"\n| True rule | Subjects | {' | '.join(table.columns)} |"
-    yield "|---|--:|" + "--:|" * len(table.columns)
-    for rule, shares in table.iterrows():
-        cells = " | ".join(f"{share:.1%}" for share in shares)
-        yield f"| {rule} | {(rules['test'] == rule).sum():,} | {cells} |"
+    yield "\n| Subjects | Test | Mean unexplained | Studies over 1.5 |\n|---|---|--:|--:|"
+    for row in rates(trials, "unexplained").itertuples():
+        yield f"| {row.case} | {row.test} | {row.estimate:.2f} | {row.large:.0%} |"
+    for case, rules in trials[trials["kind"] == "rule"].groupby("case"):
+        table = pd.crosstab(rules["test"], rules["found"], normalize="index")
+        yield f"\n| True rule, {case} | Subjects | {' | '.join(table.columns)} |"
+        yield "|---|--:|" + "--:|" * len(table.columns)
+        for rule, shares in table.iterrows():
+            cells = " | ".join(f"{share:.1%}" for share in shares)
+            yield f"| {rule} | {(rules['test'] == rule).sum():,} | {cells} |"
 
 
 def _stored(cases: Sequence[Case], seed: int, number: int, folder: Path | None) -> pd.DataFrame:
@@ -130,9 +170,9 @@ def _stored(cases: Sequence[Case], seed: int, number: int, folder: Path | None) 
     if path and path.exists():
         return pd.read_csv(path)
     trials = pd.DataFrame(
-        {"case": case.name, "groups": case.groups, "has_targets": case.has_targets, **row}
+        {"verdict": "", "found": "", "case": case.name, "groups": case.groups, "has_targets": case.has_targets, **row}
         for case in cases
-        if case.groups < 24 or number % THINNING == 0
+        if case.groups != 24 or number % THINNING == 0
         for row in trial(case, Random(f"{seed}/{number}/{case.name}/{case.groups}"))
     )
     if path:

@@ -22,6 +22,11 @@ class Case(NamedTuple):
     details: bool = False
     """Whether to estimate the effects and each subject's rule too, which doubles the time."""
     has_targets: bool = True
+    """Of the bias. The model promises none where subjects follow no rule of its own."""
+    in_model: bool = True
+    """Whether `unexplained` should be small."""
+    single_turns: bool = False
+    """Whether 48 people each play the 24 diagnostic starts, and no whole games."""
 
 
 def _both(name: str, kinds: Kinds | Subject, **options: int) -> Case:
@@ -71,7 +76,17 @@ def _cases() -> Iterator[Case]:
     yield _both("all rules mixed", mixed, groups=6)
     reacting = {replace(kind, after_bust=PLANTED_AFTER_BUST): mixed[kind] for kind in mixed}
     yield _both("mixed, reacting to busts", reacting, details=True)
-    yield _both("a rule not in the model", Subject("get ahead"), details=True, has_targets=False)
+    for style in ("get ahead", "learn", "round scores", "ease off", "tire", "guard"):
+        outside = {"free roll": (FREE, {Subject(style): 1.0})}
+        yield Case(f"not in the model: {style}", outside, details=True, has_targets=False, in_model=False)
+    yield Case("fixed aim of 25", {"free roll": (FREE, {replace(fixed, aim=25): 1})}, details=True)
+    for name in ("threshold, sd 8", "logit, precision 50"):
+        yield Case(f"{name}, in detail", {"free roll": (FREE, {noises[name]: 1})}, details=True)
+
+    for name, kind in (("threshold", Subject()), ("logit", Subject("logit"))):
+        yield _shifted(f"single turns, {name}", {kind: 1}, 48)._replace(single_turns=True)
+    four = {Subject(bias=3): 1.0, half: 1, fixed: 1, Subject("keep pace"): 1}
+    yield _both("single turns, four rules", four, groups=48, details=True, single_turns=True)
 
     short = {Subject(bias=4): 1.0}
     yield Case("by plan", {"plan 4": (PLAN, short), "plan, at 20": (PLAN, {fixed: 1})})

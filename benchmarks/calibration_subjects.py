@@ -1,8 +1,9 @@
-"""Simulated subjects for the calibration, and their true bias.
+"""Simulated subjects for the calibration and the tests of the verdict, and their true bias.
 
 They share no code with the analysis or its simulator. Only the solver's values come from outside.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from math import ceil, floor, log, nan
@@ -25,7 +26,7 @@ class Subject:
     """Aims for `tracking` times the benchmark, plus the rest of `aim`, less `bias`."""
 
     style: str = "threshold"
-    """Or "redrawn", "logit", "count", "keep pace", "get ahead", "random" or "guess"."""
+    """Or "redrawn", "logit", "count", "random", "guess", or one of the other aims in `_aim`."""
     tracking: float = 1.0
     aim: float = 20.0
     bias: float = 0.0
@@ -33,6 +34,12 @@ class Subject:
     precision: float = 150.0
     lapses: float = 0.0
     after_bust: float = 0.0
+    uniform: bool = False
+    """Whether the noise is uniform, and not normal as the model has it."""
+    noisy_turns: float = 1.0
+    """The share of turns that have any noise."""
+    spread: float = 1.0
+    """How much such people differ in bias, as a share of the usual."""
 
     @property
     def rule(self) -> str:
@@ -51,14 +58,21 @@ class Study(NamedTuple):
     rules: list[str]
 
 
-def play(race: Race, kinds: dict[Subject, float], groups: int, chance: Random) -> Study:
+def play(
+    race: Race,
+    kinds: dict[Subject, float],
+    groups: int,
+    chance: Random,
+    subjects: int = SUBJECTS,
+    games: int = GAMES,
+) -> Study:
     """Subjects meet a random member of their matching group in each game."""
-    size, rows, gaps, people = SUBJECTS // groups, [], [], []
+    size, rows, gaps, people = subjects // groups, [], [], []
     for group in range(groups):
         shared = chance.gauss(0, GROUP_SPREAD)
         people += [_drawn(kinds, shared, chance) for _ in range(size)]
         members = list(range(group * size, (group + 1) * size))
-        for number in range(1, GAMES + 1):
+        for number in range(1, games + 1):
             chance.shuffle(members)
             for pair in zip(members[::2], members[1::2], strict=True):
                 scores, turn, bust = [0, 0], 0, [False, False]
@@ -67,11 +81,36 @@ def play(race: Race, kinds: dict[Subject, float], groups: int, chance: Random) -
                     own, rival = scores[seat], scores[1 - seat]
                     person = people[pair[seat]]
                     short = person.bias + person.after_bust * bust[seat]
-                    gap, banked, moves = _turn(race, person, short, own, rival, chance)
-                    labels = group, pair[seat], pair[0] * GAMES + number, number, turn, own, rival
+                    gap, banked, moves = _turn(race, person, short, own, rival, number, chance)
+                    labels = group, pair[seat], pair[0] * games + number, number, turn, own, rival
                     rows += [(*labels, *move) for move in moves]
                     gaps.append(gap)
                     scores[seat], bust[seat] = own + banked, not banked
+    return _study(race, rows, gaps, people)
+
+
+def single_turns(
+    race: Race, people: Sequence[Subject], starts: Sequence[Sequence[int]], chance: Random
+) -> Study:
+    """Each person plays one turn from each start, and is a matching group alone."""
+    rows, gaps = [], []
+    for who, person in enumerate(people):
+        for number, (own, rival) in enumerate(chance.sample(starts, len(starts)), 1):
+            gap, _, moves = _turn(race, person, person.bias, own, rival, number, chance)
+            labels = who, who, who * len(starts) + number, number, 1, own, rival
+            rows += [(*labels, *move) for move in moves]
+            gaps.append(gap)
+    study = _study(race, rows, gaps, people)
+    return study._replace(log=study.log.assign(assigned=1))
+
+
+def strangers(kinds: dict[Subject, float], count: int, chance: Random) -> list[Subject]:
+    return [_drawn(kinds, chance.gauss(0, GROUP_SPREAD), chance) for _ in range(count)]
+
+
+def _study(
+    race: Race, rows: Sequence[tuple[int, ...]], gaps: list[float], people: Sequence[Subject]
+) -> Study:
     table = pd.DataFrame(np.array(rows), columns=_COLUMNS.split())
     table = table.assign(
         action=pd.Categorical.from_codes(table["action"], _ACTIONS),
@@ -88,7 +127,7 @@ def play(race: Race, kinds: dict[Subject, float], groups: int, chance: Random) -
 def _drawn(kinds: dict[Subject, float], shared: float, chance: Random) -> Subject:
     (kind,) = chance.choices(list(kinds), list(kinds.values()))
     bias, noisier = (
-        shared + chance.gauss(kind.bias, BIAS_SPREAD),
+        kind.bias + kind.spread * (shared + chance.gauss(0, BIAS_SPREAD)),
         chance.lognormvariate(0, NOISE_SPREAD),
     )
     return replace(kind, bias=bias, noise=kind.noise * noisier, precision=kind.precision / noisier)
@@ -112,18 +151,30 @@ def _between(values: list[float], place: float) -> float:
     return values[left] + (place - left) * (values[ceil(place)] - values[left])
 
 
+def _aim(race: Race, person: Subject, own: int, rival: int, game: int) -> float:
+    benchmark, learnt = _position(race, own, rival)[0], (game - 1) / (GAMES - 1)
+    others = {
+        "keep pace": race.goal - own if max(own, rival) >= 71 else 21 + (rival - own) / 8,
+        "get ahead": min(max(rival - own + 10, 12), 32),
+        "learn": (1 - learnt) * 13 + learnt * benchmark,
+        "round scores": 25 - own % 25 if own % 25 < 20 else 50 - own % 25,
+        "ease off": 10 if own > rival else 22,
+        "tire": 26 - 1.2 * game,
+        "guard": 26 - own / 5,
+    }
+    return others.get(person.style, person.tracking * benchmark + (1 - person.tracking) * person.aim)
+
+
 def _turn(
-    race: Race, person: Subject, short: float, own: int, rival: int, chance: Random
+    race: Race, person: Subject, short: float, own: int, rival: int, game: int, chance: Random
 ) -> tuple[float, int, list[tuple[int, int, int]]]:
     """The benchmark minus the aim, the points banked, and each move's total, action and number."""
     benchmark, values = _position(race, own, rival)
-    aim = person.tracking * benchmark + (1 - person.tracking) * person.aim - short
-    if person.style == "keep pace":
-        aim = (race.goal - own if max(own, rival) >= 71 else 21 + (rival - own) / 8) - short
-    if person.style == "get ahead":
-        aim = min(max(rival - own + 10, 12), 32) - short
+    aim = _aim(race, person, own, rival, game) - short
     gap = nan if person.rule == "random" else benchmark - aim
-    target = chance.gauss(aim, person.noise)
+    error = chance.uniform(-1.73, 1.73) if person.uniform else chance.gauss(0, 1)
+    is_noisy = person.noisy_turns == 1 or chance.random() < person.noisy_turns
+    target = aim + person.noise * error * is_noisy
     if race.method == "commit":
         dice = _dice(race, person, short, target, values, chance)
         faces = chance.choices(race.die, k=dice)

@@ -43,21 +43,22 @@ def design() -> Design:
 
 def one_study(plan: Design, people: Population, seed: tuple[int, int]) -> dict[str, Any]:
     found = estimate(simulate(plan, people, 48, seed))
-    free, stated = found.treatment("free roll"), found.treatment("stated plan").stated_plans
-    assert stated is not None
-    verdicts = {contrast.treatments: contrast.verdict for contrast in found.contrasts}
+    biases = {label: each["bias"].estimate for label, each in found.treatments.items()}
+    free, stated = found.treatments["free roll"], found.treatments["stated plan"]["stated_plans"]
+    pairs = [("free roll", "plan"), ("long runs", "short runs")]
+    verdicts = {each["treatments"]: each["verdict"] for each in found.contrasts(pairs)}
     pattern = (
         verdicts["free roll", "plan"] == "first",
         verdicts["long runs", "short runs"] == "first",
     )
     return {
-        "Bias in free roll": free.bias.estimate,
-        "Bias by plan": found.treatment("plan").bias.estimate,
-        "Bias with long runs": found.treatment("long runs").bias.estimate,
-        "Bias with short runs": found.treatment("short runs").bias.estimate,
-        "Stated plan, short of the benchmark": stated.plan_shortfall.estimate,
-        "Stop, short of the stated plan": stated.stop_shortfall.estimate,
-        "Each further roll at a given total, in free roll": free.effects["per_roll"].estimate,
+        "Bias in free roll": biases["free roll"],
+        "Bias by plan": biases["plan"],
+        "Bias with long runs": biases["long runs"],
+        "Bias with short runs": biases["short runs"],
+        "Stated plan, short of the benchmark": stated["plan_shortfall"].estimate,
+        "Stop, short of the stated plan": stated["stop_shortfall"].estimate,
+        "Each further roll at a given total, in free roll": free["effects"]["per_roll"].estimate,
         "pattern": PATTERNS.get(pattern, "None"),
     }
 

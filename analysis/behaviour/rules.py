@@ -95,7 +95,7 @@ class Rule:
         """In free roll, the points by which the turn is past the aim, at level 0."""
         reached: Floats | Ints = choices.at
         if self.counts_dice:
-            reached = (choices.rolls + 0.5) * choices.race.points_per_die
+            reached = (choices.dice + 0.5) * choices.race.points_per_die
         return reached - self.aims(choices.turns)[choices.turn]
 
     def hold_chances(self, choices: Choices, level: Floats, noise: Floats) -> Floats:

@@ -137,11 +137,18 @@ class Turns:
 
     @classmethod
     def seen(
-        cls, positions: Positions, position: Ints, turn: Ints, earlier: Floats, game_number: Ints
+        cls,
+        positions: Positions,
+        position: Ints,
+        turn: Ints,
+        earlier: Floats,
+        game_number: Ints,
+        assigned: Mask | bool = False,
     ) -> Self:
         """From each turn's number in its game, and the scores at the mover's last turn or NaN."""
         scores = positions.scores[position].astype(np.float64)
-        opening = (turn > 1) & (turn <= positions.race.players)
+        # In a game from zero, a rival's first score is what their first turn banked.
+        opening = (turn > 1) & (turn <= positions.race.players) & np.logical_not(assigned)
         rival_banked = scores[:, -1] - np.where(opening, 0, earlier[:, -1])
         return cls(positions, position, scores[:, 0] - earlier[:, 0], rival_banked, game_number)
 
@@ -206,6 +213,13 @@ class Choices:
         """In free roll, the dice thrown so far in the turn."""
         index = np.arange(len(self.turn))
         return index - np.maximum.accumulate(np.where(self.first, index, 0)) + 1
+
+    @cached_property
+    def dice(self) -> Floats:
+        """As `rolls`. A turn that was assigned a total starts with that total's worth of dice."""
+        opening = self.at[np.arange(len(self.at)) - self.rolls + 1]
+        given = np.where(opening > max(self.race.die), opening / self.race.points_per_die - 1, 0)
+        return np.asarray(self.rolls + given)
 
     @cached_property
     def same_options(self) -> tuple[Ints, Ints]:

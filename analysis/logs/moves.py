@@ -1,6 +1,6 @@
 """What the logs of all games share: who is who, who is independent, and which moves count."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import PurePath
 from typing import Any, Final
 
@@ -20,10 +20,12 @@ PRACTICE: Final = "practice"
 COMPUTER: Final = "computer"
 CLOCK: Final = "clock"
 INTERRUPTED: Final = "interrupted"
+SCREENED_OUT: Final = "screened_out"
 REASONS: Final = {
     PRACTICE: "Practice",
     COMPUTER: "By a computer",
     CLOCK: "By the clock",
+    SCREENED_OUT: "By people with a flag that excludes",
     INTERRUPTED: "In interrupted games",
 }
 
@@ -104,8 +106,23 @@ def exclusions(log: pd.DataFrame, clock: Any = False) -> pd.Series:
         stand_in |= log["stand_in"] == 1
     practice = log["practice"] == 1
     interrupted = log["game"].isin(log.loc[(clock | stand_in) & ~practice, "game"].unique())
-    reasons = np.select([practice, computer, clock, interrupted], [1, 2, 3, 4], 0)
+    flagged = log[SCREENED_OUT] == 1 if SCREENED_OUT in log else False
+    reasons = np.select([practice, computer, clock, flagged, interrupted], [1, 2, 3, 4, 5], 0)
     return pd.Series([COUNTED, *REASONS], dtype="str").take(reasons).set_axis(log.index)
+
+
+def flags_in(log: pd.DataFrame) -> pd.Series:
+    """The flags from the session of each move's maker, separated by spaces."""
+    return log["flags"].fillna("").astype("str") if "flags" in log else pd.Series("", log.index)
+
+
+def screened(log: pd.DataFrame, exclude_flags: Collection[str]) -> pd.DataFrame:
+    """The log with the moves marked of those who have one of these flags."""
+    if not exclude_flags:
+        return log
+    flags = flags_in(log)
+    excluding = [each for each in flags.unique() if set(each.split()) & set(exclude_flags)]
+    return log.assign(**{SCREENED_OUT: flags.isin(excluding).astype(int)})
 
 
 def is_counted(reasons: pd.Series, keep_interrupted: bool = False) -> pd.Series:

@@ -4,10 +4,12 @@ It is kept as text in the DataFrame's `attrs`, which pandas carries along when r
 """
 
 import json
+from collections.abc import Sequence
 
 import pandas as pd
 
-from analysis.logs.people import PARTICIPANTS, THEN
+from analysis.games import Options
+from analysis.logs.people import PARTICIPANTS, PRICE_LISTS, THEN
 from analysis.logs.typed import typed
 
 _KEY = "jrg"
@@ -15,34 +17,42 @@ _COLUMNS = ["session", "participant", "treatment", "outcome", "order"]
 
 
 def with_origin(
-    log: pd.DataFrame, people: pd.DataFrame | None, primary: tuple[str, str] | None
+    log: pd.DataFrame,
+    people: pd.DataFrame | None = None,
+    primary: tuple[str, str] | None = None,
+    exclude_flags: Sequence[str] = (),
+    price_lists: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
+    lists = None if price_lists is None else price_lists.filter(PRICE_LISTS.names).to_dict("list")
     log.attrs[_KEY] = json.dumps(
         {
             "people": None if people is None else people[_COLUMNS].to_dict("list"),
             "primary": primary,
-            **{name: list(log[name].unique()) for name in ("session", "treatment")},
+            "exclude_flags": exclude_flags,
+            "price_lists": lists,
+            **{name: list(log[name].unique()) for name in ("session", "treatment") if name in log},
         }
     )
     return log
 
 
-def people_of(log: pd.DataFrame) -> pd.DataFrame | None:
-    """The participants that came with the log, less any session or treatment taken out since."""
+def options_of(log: pd.DataFrame) -> Options:
+    """What came with the log. Its participants lack any session or treatment taken out since."""
     origin = json.loads(log.attrs.get(_KEY, "{}"))
-    if not origin.get("people"):
-        return None
-    people = typed(pd.DataFrame(origin["people"]), PARTICIPANTS)
-    sessions, treatments = (
-        set(origin[name]) - set(log[name].unique()) if name in log else set()
-        for name in ("session", "treatment")
+    people, named, lists = (origin.get(key) for key in ("people", "primary", "price_lists"))
+    if people:
+        people = typed(pd.DataFrame(people), PARTICIPANTS)
+        sessions, treatments = (
+            set(origin[name]) - set(log[name].unique()) if name in log else set()
+            for name in ("session", "treatment")
+        )
+        orders = people["order"].where(people["order"] != "", people["treatment"])
+        gone = orders.map(lambda order: treatments.issuperset(order.split(THEN))).astype(bool)
+        people = people[~(gone | people["session"].isin(sessions))]
+    return Options(
+        people,
+        primary=(named[0], named[1]) if named else None,
+        in_advance=bool(named),
+        exclude_flags=tuple(origin.get("exclude_flags", ())),
+        price_lists=typed(pd.DataFrame(lists), PRICE_LISTS) if lists else None,
     )
-    orders = people["order"].where(people["order"] != "", people["treatment"])
-    gone = orders.map(lambda order: treatments.issuperset(order.split(THEN))).astype(bool)
-    return people[~(gone | people["session"].isin(sessions))]
-
-
-def primary_of(log: pd.DataFrame) -> tuple[str, str] | None:
-    """The primary contrast that the study's design names, if the log came from its export."""
-    named = json.loads(log.attrs.get(_KEY, "{}")).get("primary")
-    return (named[0], named[1]) if named else None

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis.basic.game import basic_analysis
+from analysis.basic import basic_analysis
 from analysis.games import GameAnalysis, analysis_in
 from analysis.logs.manifest import Manifest
 from analysis.logs.origin import with_origin
+from analysis.logs.people import PRICE_LISTS
 from analysis.logs.reading import Reading
 from analysis.logs.sources import Location, Sources, gather, manifests_of
 from design.games import registry
@@ -66,7 +67,10 @@ def read_log(
             log = sources.log(found)
             for warning in (*sources.warnings(found), *sources.skipped[found.codebook]):
                 warnings.warn(str(warning), stacklevel=2)
-            return with_origin(log, sources.people(found), sources.primary)
+            lists = sources.tables.get(PRICE_LISTS)
+            return with_origin(
+                log, sources.people(found), sources.primary, sources.exclude_flags, lists
+            )
     raise InputError(f"The files hold no log of the game {game!r}.")
 
 

@@ -21,6 +21,8 @@ class Reading:
         Whether to leave out the games that break the rules, with a list of them.
     study : Path, optional
         The study's folder, in which its own games are found.
+    labels : frozenset of str
+        Columns of closed answers, which stay exactly as written. An export names its own.
     """
 
     columns: Mapping[str, str] = field(default_factory=dict)
@@ -28,3 +30,4 @@ class Reading:
     encoding: str | None = None
     skip_faulty_games: bool = False
     study: Path | None = None
+    labels: frozenset[str] = frozenset()

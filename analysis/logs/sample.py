@@ -5,14 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
-from scipy.special import chdtrc, ndtri
 
 from analysis.logs.moves import COMPUTER, COUNTED, PRACTICE, REASONS
 from analysis.logs.people import THEN
 from analysis.logs.rows import count
 from analysis.report import ReportTable, Section
 from analysis.report.document import shown
-from analysis.statistics.estimate import LEVEL
 from design.codebook import PEOPLE
 from design.outcome import Outcome
 
@@ -45,19 +43,21 @@ class Sample:
         """
         if self.people is None:
             return None
+        from scipy.stats import binomtest
+
         given = _assignments(self.people)
         table = pd.crosstab(given, self.people["outcome"][given.index])
         sizes = table.sum(axis=1)
         table = table.reindex(columns=_ENDINGS, fill_value=0).rename_axis(columns=None)
         table.insert(0, "assigned", sizes)
         completed = table[Outcome.COMPLETED.value]
-        z = ndtri(1 - LEVEL / 2)
-        middle = (completed + z**2 / 2) / (sizes + z**2)
-        margin = z * (completed * (sizes - completed) / sizes + z**2 / 4) ** 0.5 / (sizes + z**2)
+        ends = [
+            binomtest(*n).proportion_ci(method="wilson") for n in zip(completed, sizes, strict=True)
+        ]
         return table.assign(
             completion=completed / sizes,
-            completion_low=(middle - margin).where(completed > 0, 0.0),
-            completion_high=(middle + margin).where(completed < sizes, 1.0),
+            completion_low=[each.low for each in ends],
+            completion_high=[each.high for each in ends],
         ).reset_index()
 
     @cached_property
@@ -124,7 +124,8 @@ class Sample:
             "Each move is listed under the first reason that applies.",
             headings=REASONS,
         )
-        return Section("Who and what was counted", [*self._attrition_blocks(), games, moves, *more])
+        blocks = [*self._attrition_blocks(), games, moves, *more]
+        return Section("Who and what was counted", blocks, in_appendix=True)
 
     def _attrition_blocks(self) -> Iterator[str | ReportTable]:
         people, table = self.people, self.attrition
@@ -184,11 +185,9 @@ def _evenness(table: pd.DataFrame, rows: str) -> str:
     left = table["assigned"] - completed
     if len(table) < 2 or not completed.any() or not left.any():
         return ""
-    # Written out, since scipy.stats takes longer to load than this analysis takes to run.
-    share = completed.sum() / table["assigned"].sum()
-    gaps = (completed - share * table["assigned"]).abs()
-    gaps = (gaps - 0.5).clip(lower=0) if len(table) == 2 else gaps  # Yates's correction.
-    p_value = chdtrc(len(table) - 1, (gaps**2 / (table["assigned"] * share * (1 - share))).sum())
+    from scipy.stats import chi2_contingency
+
+    p_value = chi2_contingency([completed, left]).pvalue
     test = f"chi-squared test, taking people as independent, p: {shown(p_value, 'p')}"
     if p_value < 0.05:
         return f"Completion differs between {rows} ({test}), which can bias a contrast."

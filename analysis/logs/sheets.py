@@ -4,6 +4,8 @@ import codecs
 import csv
 import io
 import re
+import struct
+import warnings
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -14,7 +16,6 @@ import numpy as np
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
-from analysis.logs.stata import stata_cells
 from analysis.logs.typed import text_of
 from solver.errors import InputError, TooLargeError
 
@@ -77,12 +78,13 @@ def _utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
     """The file's text, and the encoding that was assumed for it, if any."""
     encodings = [encoding] if encoding else ["utf_8", "utf_16", _WESTERN]
     match = charset_normalizer.from_path(path, cp_isolation=encodings, threshold=10).best()
-    if match is None or "\0" in str(match):
+    # A header with a NUL is no text. Further down, someone pasted one into an answer.
+    if match is None or "\0" in str(match).lstrip().partition("\n")[0]:
         raise InputError(
             f"{path} is neither a text file nor an xlsx workbook, or its text is not in "
             f"{encoding or f'Unicode or {_WESTERN}'}. Another encoding needs --encoding."
         )
-    lines = re.sub(rb"\r\r\n|\r\n?", b"\n", str(match).encode())
+    lines = re.sub(rb"\r\r\n|\r\n?", b"\n", str(match).replace("\0", "").encode())
     assumed = not encoding and match.encoding == _WESTERN and not lines.isascii()
     return lines, _WESTERN * assumed
 
@@ -191,3 +193,38 @@ def _check_workbook(path: Path) -> None:
 
 def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(letters[::-1]))
+
+
+def stata_cells(
+    path: Path, encoding: str, most_rows: int, most_cells: int
+) -> tuple[pd.DataFrame, bool]:
+    """The table, with labelled values as their labels, and whether `encoding` mattered.
+
+    It does in a file from before Stata 14, which does not say how its text is encoded. Reading
+    stops one row past the limits.
+    """
+    with path.open("rb") as file:
+        is_unicode = re.match(rb"<stata_dta><header><release>(?!117)", file.read(40))
+    try:
+        with warnings.catch_warnings(action="ignore"), pd.read_stata(path, iterator=True) as reader:
+            rows = min(most_rows, most_cells // max(len(reader.variable_labels()), 1))
+            table = reader.read(rows + 1).apply(_as_text)
+        if is_unicode or all(cell.isascii() for name in table for cell in table[name].unique()):
+            return table, False
+        # pandas reads such text as Latin-1, which keeps its bytes.
+        return table.map(lambda cell: cell.encode("latin-1").decode(encoding)), True
+    except StopIteration:
+        raise InputError(f"{path} has no rows.") from None
+    except UnicodeError:
+        raise InputError(f"{path} has text that is not in {encoding}. Give --encoding.") from None
+    except (ValueError, struct.error, KeyError, IndexError, OverflowError) as error:
+        raise InputError(f"{path} cannot be read as a Stata file: {error}") from None
+
+
+def _as_text(column: pd.Series) -> pd.Series:
+    codes, distinct = pd.factorize(column, use_na_sentinel=False)
+    if column.dtype == "float32":
+        # By way of its shortest spelling, so that 0.1 does not become 0.10000000149.
+        distinct = pd.Index(distinct.to_numpy().astype(str).astype(float))
+    texts = [cell if isinstance(cell, str) else text_of(cell) for cell in distinct]
+    return pd.Series(texts, dtype="str").take(codes).set_axis(column.index)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -11,9 +11,9 @@ import pandas as pd
 
 from analysis.games import GameAnalysis
 from analysis.logs.faults import SkippedGame, without_faulty_games
-from analysis.logs.manifest import Manifest, primary_contrasts, read_manifest
+from analysis.logs.manifest import Manifest, primary_contrasts, read_manifest, unlike_sessions
 from analysis.logs.moves import codes, first_of
-from analysis.logs.people import PARTICIPANTS, QUIZ
+from analysis.logs.people import PARTICIPANTS, PRICE_LISTS, QUIZ, THEN
 from analysis.logs.reading import Reading
 from analysis.logs.rows import FILE, LINE, count, place, refuse
 from analysis.logs.tables import FoundTable, read_tables
@@ -75,6 +75,12 @@ class Sources:
         named = primary_contrasts(self.manifests)
         return named[0] if len(named) == 1 else None
 
+    @property
+    def exclude_flags(self) -> tuple[str, ...]:
+        """The screening flags whose people any of the designs leaves out."""
+        designs = (design for each in self.manifests for design in each.designs)
+        return tuple(sorted({flag for each in designs for flag in each.get("exclude_flags", ())}))
+
 
 def manifests_of(paths: Sequence[Path]) -> list[Manifest]:
     """Of the export folders, and of the exports that named files are part of."""
@@ -98,7 +104,8 @@ def gather(
     reading: Reading,
 ) -> Sources:
     """Reads the files as logs of these games, and as the tables that go with them."""
-    books = [*(game.codebook for game in games), PARTICIPANTS, QUIZ]
+    books = [*(game.codebook for game in games), PARTICIPANTS, QUIZ, PRICE_LISTS]
+    reading = replace(reading, labels=reading.labels.union(*(each.labels for each in manifests)))
     declared = _declared_tables(games, manifests)
     stated = {each.folder / name: rows for each in manifests for name, rows in each.rows.items()}
     found: dict[Codebook, list[pd.DataFrame]] = {}
@@ -127,6 +134,15 @@ def gather(
     for ours in set(reading.columns) - mapped:
         raise InputError(f"No file has a column {reading.columns[ours]!r} to read as {ours}.")
     tables = {book: _joined(parts, book) for book, parts in found.items()}
+    if labels := unlike_sessions(manifests):
+        tables = {book: _relabelled(table, labels) for book, table in tables.items()}
+        notes += [
+            (
+                None,
+                f"Sessions with different settings are all called {label!r}. They are kept apart.",
+            )
+            for label in dict.fromkeys(label for _, label in labels)
+        ]
     played = [game for game in games if game.codebook in tables]
     if not played:
         raise InputError(f"There are no moves in {', '.join(map(str, paths)) or 'no files'}.")
@@ -134,6 +150,18 @@ def gather(
         tables[game.codebook], faults = without_faulty_games(tables[game.codebook], game.prepare)
         skipped[game.codebook] += faults
     return Sources(played, tables, manifests, skipped, notes)
+
+
+def _relabelled(table: pd.DataFrame, labels: Mapping[tuple[str, str], str]) -> pd.DataFrame:
+    def new(session: str, cell: str) -> str:
+        return THEN.join(labels.get((session, label), label) for label in cell.split(THEN))
+
+    names = ("treatment", "order", "first", "second", "chosen", "played")
+    for name in table.select_dtypes("str").columns.intersection(names):
+        cells = list(zip(table["session"], table[name].fillna(""), strict=True))
+        renamed = {cell: new(*cell) for cell in set(cells)}
+        table = table.assign(**{name: pd.Series(map(renamed.get, cells), table.index, "str")})
+    return table
 
 
 def _declared_tables(
@@ -220,4 +248,6 @@ def _with_covariates(moves: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
             InputError,
         )
     added = [name for name in people if name not in moves and name not in PARTICIPANTS.names]
+    if "flags" not in moves and (people["flags"] != "").any():
+        added.append("flags")
     return moves.merge(people[[*_PERSON, *added]], on=_PERSON, how="left") if added else moves

@@ -57,7 +57,7 @@ def read_tables(path: Path, codebooks: Sequence[Codebook], reading: Reading) -> 
     tables = []
     for sheet, names, header, book in [f for f in fits if _share(*f[2:]) > 0.5] or fits[:1]:
         _check_header(sheet, header, book)
-        cells = _with_values(_read(sheet, names, book), book, values)
+        cells = _with_values(_read(sheet, names, book, reading.labels), book, values)
         headings = set(map(_plain, sheet.header))
         mapped = {ours for ours, theirs in reading.columns.items() if _plain(theirs) in headings}
         tables.append(FoundTable(sheet.name, book, cells, sheet.assumed_encoding, mapped))
@@ -127,7 +127,9 @@ def _check_header(sheet: Sheet, header: set[str], codebook: Codebook) -> None:
     )
 
 
-def _read(sheet: Sheet, headings: list[str], codebook: Codebook) -> pd.DataFrame:
+def _read(
+    sheet: Sheet, headings: list[str], codebook: Codebook, labels: frozenset[str]
+) -> pd.DataFrame:
     cells = _without_filler(sheet.body(), sheet.header)
     names = [_name(heading, codebook) for heading in headings]
     if _has_row_names(cells, names):
@@ -146,7 +148,9 @@ def _read(sheet: Sheet, headings: list[str], codebook: Codebook) -> pd.DataFrame
             column = codebook.find(name)
             values = _unescaped(cells[position])
             known = column is not None and not column.name.endswith("*")
-            columns[name] = values if known else covariate(values)
+            if name in labels:
+                values = values.astype("str").replace("", None).astype("category")
+            columns[name] = values if known or name in labels else covariate(values)
     return pd.concat([pd.DataFrame(columns), frame], axis=1)
 
 

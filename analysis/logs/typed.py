@@ -19,6 +19,8 @@ from solver.errors import InputError, TooLargeError
 LONGEST_LABEL = 1000
 _LARGEST_WHOLE = 10**9
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "."})
+_WITHHELD = ("CONSENT_REVOKED", "DATA_EXPIRED")
+"""What Prolific writes in place of a person's answer."""
 _FLAGS = {"true": 1, "yes": 1, "false": 0, "no": 0}
 _NUMBER = re.compile(r"[+-]?([0-9]+([.,][0-9]*)?|[.,][0-9]+)(e[+-]?[0-9]+)?")
 _GROUPED = re.compile(
@@ -61,7 +63,7 @@ def covariate(cells: pd.Series) -> pd.Series:
     1,250 is a number only if another cell, such as 0,5, shows that commas mark decimals.
     """
     codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-    texts = [text_of(cell) for cell in distinct]
+    texts = ["" if text in _WITHHELD else text for text in map(text_of, distinct)]
     commas = [text for text in texts if "," in text]
     try:
         if any(map(_THOUSANDS_OR_DECIMALS.fullmatch, commas)) and not any(

@@ -18,7 +18,7 @@ from analysis.package import code, documents, reproduce
 from analysis.package.anonymous import Anonymous, anonymise
 from analysis.package.reproduce import DATA, RESULTS, SETTINGS, make_results
 from analysis.pipeline import primary_among
-from analysis.statistics.regression import columns_in
+from analysis.statistics.formulas import columns_in
 from solver.errors import InputError
 
 _FORMAT = 1
@@ -83,7 +83,7 @@ def _check_formulas(formulas: Sequence[str], study: Anonymous) -> None:
 
 
 def _write_data(folder: Path, study: Anonymous, sources: Sources) -> None:
-    """A table that no code in the package describes is described in a sessions.json."""
+    """A sessions.json describes what no code in the package does."""
     folder.mkdir()
     published = {}
     for book, table in study.tables.items():
@@ -92,8 +92,10 @@ def _write_data(folder: Path, study: Anonymous, sources: Sources) -> None:
         published[book] = replace(book, columns=columns)
     logs = {g.name: published[g.codebook] for g in sources.games if g.name not in sources.modules}
     apps = {name: published[book] for name, book in sources.apps.items()}
-    if logs or apps:
-        _write(folder / SESSIONS_FILE, _json(describe_tables(logs, apps)))
+    labels = {name for each in sources.manifests for name in each.labels} - set(study.withheld)
+    plan = {"primary_contrast": sources.primary, "exclude_flags": sources.exclude_flags}
+    about = describe_tables(logs, apps) | {"labels": sorted(labels), "plan": plan}
+    _write(folder / SESSIONS_FILE, _json(about))
 
 
 def _write_results(package: Path, study: Anonymous, skipped_games: int) -> None:

@@ -59,6 +59,7 @@ These columns were left out, as they could identify someone: ${", ".join(map(pla
 ${H} Tables and figures
 
 Paths are within `results/`. The scored decisions are in `results/data/`, as CSV and for Stata.
+For the race, `results/scripts/` has short programs in pandas and statsmodels. Run them from `results/`.
 
 | In the report | Title | File |
 |---|---|---|

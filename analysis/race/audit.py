@@ -16,7 +16,15 @@ from analysis.logs.order import check_constant
 from analysis.logs.rows import FILE, LINE, place, refuse
 from analysis.race.codebook import COMMIT, PLAN
 from analysis.race.foreign import in_our_form
-from analysis.race.log import by_race, faces_in, normalise, points_rolled, rival_columns, scores_of
+from analysis.race.log import (
+    by_race,
+    faces_in,
+    is_assigned_turn,
+    normalise,
+    points_rolled,
+    rival_columns,
+    scores_of,
+)
 from solver.race.rules import HOLD, ROLL, Race, RaceState
 from solver.rules import CHANCE, FORFEIT
 
@@ -132,7 +140,7 @@ def _check_games(log: pd.DataFrame) -> None:
             f"{row['turn_total']} is given twice, here and at {place(log.iloc[move[row.name]])}."
         ),
     )
-    for name in ("goal", "players", "max_dice", "treatment"):
+    for name in ("goal", "players", "max_dice", "treatment", "assigned"):
         check_constant(log, name, "game")
 
 
@@ -153,7 +161,7 @@ def _check_sequence(race: Race, rows: pd.DataFrame) -> None:
 
     total, same_turn = rows["turn_total"], gap == 0
     check(
-        ~same_turn & (total > 0),
+        ~same_turn & (total > 0) & ~is_assigned_turn(rows),
         lambda row: f"turn {row['turn']} starts at turn_total {row['turn_total']}, not at 0.",
     )
     check(
@@ -175,6 +183,7 @@ def _check_sequence(race: Race, rows: pd.DataFrame) -> None:
         lambda row: f"turn_total does not follow from the face {before['faces'][row.name]}.",
     )
     wrong = _impossible_scores(race, rows, before, same_game, gap, rolled)
+    wrong[~same_game & (rows["assigned"] == 1)] = False
     names = ["score", *rival_columns(rows)]
     check(
         wrong.any(axis=1),

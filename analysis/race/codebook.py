@@ -17,6 +17,7 @@ BUST: Final = "bust"
 RESTORED: Final = "restored"
 DEDUCED: Final = "deduced"
 DRAWN: Final = "drawn"
+DICE_UNKNOWN: Final = "dice_unknown"
 
 MOST_GOAL: Final = 1000
 MOST_PLAYERS: Final = 8
@@ -100,5 +101,12 @@ DECISIONS: Final = Codebook(
             "next_face", "whole", "The face shown after a hold, which would have come.", added=True
         ),
         Column("advice", "text", "The advice shown: the best move, or each move with its chance."),
+        Column(
+            "assigned",
+            "flag",
+            "1 in a game that began at an assigned position: that of its first row.",
+            default=0,
+            added=True,
+        ),
     ),
 )

@@ -95,6 +95,9 @@ def survival(moves: pd.DataFrame) -> pd.DataFrame:
     """Kaplan and Meier's curve of the turn total, where a hold is the event, and a bust or a win
     censors. `equilibrium` is the curve that best play would give from the same starting scores.
     """
+    moves = moves[
+        moves["turn_total"].groupby(codes(moves["game"], moves["turn"])).transform("min") == 0
+    ]
     ends = moves[moves["action"].isin([ROLL, HOLD])].drop_duplicates(["game", "turn"], keep="last")
     curves = []
     for treatment, turns in ends.groupby("treatment"):

@@ -34,6 +34,7 @@ def normalise(frame: pd.DataFrame) -> pd.DataFrame:
     _check_limits(log)
     log = order.in_order(log, ["turn", "turn_total"])
     log["treatment"] = order.treatments(log, _label)
+    log["treatment"] = _kept_apart(log)
     logs.check_treatments(log)
     log["seat"] = (log["turn"] - 1) % log["players"] + 1
     log["game_number"] = order.game_numbers(log)
@@ -56,6 +57,11 @@ def counted(log: pd.DataFrame, keep_interrupted: bool = False) -> pd.DataFrame:
 def is_choice(log: pd.DataFrame) -> pd.Series:
     opening_roll = (log["action"] == ROLL) & (log["turn_total"] == 0)
     return ~opening_roll & (log["action"] != FORFEIT)
+
+
+def is_assigned_turn(log: pd.DataFrame) -> pd.Series:
+    """The first turn of an assigned game. It may start at a turn total, which no roll led to."""
+    return (log["assigned"] == 1) & (log["turn"] == 1)
 
 
 def by_race(log: pd.DataFrame) -> Iterator[tuple[Race, pd.DataFrame]]:
@@ -156,6 +162,21 @@ def _check_limits(log: pd.DataFrame) -> None:
             f"The log has {len(races):,} combinations of method, players, goal, max_dice and die; "
             f"the limit is {MOST_RACES}."
         )
+
+
+def _kept_apart(log: pd.DataFrame) -> pd.Series:
+    """Where sessions played different races under one label, each race gets a label of its own."""
+    keys = ["treatment", "scope"]
+    played = log[["treatment", "players", "goal", "method", "die"]].assign(scope=logs.scopes(log))
+    races = played[log["practice"] == 0].drop_duplicates()
+    # A session that mixes races under one label does so by design.
+    races = races[~races.duplicated(keys).groupby(races["treatment"]).transform("any")]
+    races = races.assign(race=[_label(row) for row in races.to_dict("records")])
+    races = races[races.groupby("treatment")["race"].transform("nunique") > 1]
+    if races.empty:
+        return log["treatment"]
+    race = played[keys].merge(races[[*keys, "race"]], how="left")["race"].set_axis(log.index)
+    return (log["treatment"] + " (" + race + ")").fillna(log["treatment"])
 
 
 def _label(move: dict[str, Any]) -> str:

@@ -1,17 +1,21 @@
 """What subjects did, from no model of choice, beside equilibrium play from the same positions."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, Final, NamedTuple
+from typing import Final, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from analysis.logs.moves import codes
 from analysis.race.expected import turns_per_game
 from analysis.race.log import by_race
-from analysis.statistics.comparisons import GroupTest, permutation_test, rank_test
+from analysis.statistics.comparisons import permutation_test, rank_test
+from analysis.statistics.contrasts import Entry, on_groups
+from analysis.statistics.estimate import Estimate
 from analysis.statistics.jackknife import Jackknife, jackknife, mean, ratio
 from solver import solve
 from solver.race.arrays import Floats
+from solver.race.rules import HOLD, ROLL
 
 DICE: Final = "dice_per_turn"
 DICE_UP_TO_GOAL: Final = "dice_up_to_goal"
@@ -58,6 +62,7 @@ def passes_goal(found: Mapping[str, Measure]) -> bool:
 
 def measures(turns: pd.DataFrame, games: pd.DataFrame) -> dict[str, Measure]:
     """One treatment's measures, from its `turn_table` and `finished_games`, where it has data."""
+    turns = turns[turns["start_total"] == 0]
     found = {
         name: Measure(
             mean_dice(turns, column), mean(turns[f"equilibrium_{column}"], turns["cluster"])
@@ -65,6 +70,9 @@ def measures(turns: pd.DataFrame, games: pd.DataFrame) -> dict[str, Measure]:
         for name, column in ((DICE, "dice"), (DICE_UP_TO_GOAL, "dice_up_to_goal"))
     }
     for name, (top, bottom) in _RATIOS.items():
+        # Without their faces, single turns show how they ended only if they held.
+        if ((turns["assigned"] == 1) & turns["bust"].isna()).mean() > 0.2:
+            break
         own = turns[turns[[top, bottom or top]].notna().all(axis=1)]
         sides = (
             ratio(own[side + top], own[side + bottom] if bottom else [1] * len(own), own["cluster"])
@@ -101,33 +109,24 @@ def mean_dice(turns: pd.DataFrame, column: str = "dice") -> Jackknife:
     return jackknife(means[0], means[1:], sizes, names)
 
 
-def by_permutation(first: Jackknife, second: Jackknife) -> GroupTest:
-    return permutation_test(*_by_group(first, second))
-
-
-def by_rank(first: Jackknife, second: Jackknife) -> GroupTest:
-    return rank_test(*_by_group(first, second))
-
-
-def group_means(statistic: Jackknife) -> pd.Series:
-    """Each matching group's own value, worked back from the statistic without that group.
-
-    For a mean, this is the group's mean. For Kaplan and Meier's estimate it is the jackknife's
-    pseudo-value, which unlike an estimate from the group alone does not lose the long turns.
-    """
-    weights = statistic.weights.iloc[:, 0]
-    own = statistic.value - statistic.changes * (weights.sum() - weights) / weights
-    return own[weights > 0]
-
-
-def _by_group(first: Jackknife, second: Jackknife) -> tuple[Any, ...]:
-    """The arguments of a test on matching groups."""
-    means = [group_means(side) for side in (first, second)]
-    sizes = pd.concat(
-        side.weights.iloc[:, 0][own.index] for side, own in zip((first, second), means, strict=True)
-    ).to_numpy()
-    both = pd.concat(means)
-    return both.to_numpy() * sizes, both.index, np.arange(len(both)) < len(means[0]), sizes
+def differences(first: Mapping[str, Measure], second: Mapping[str, Measure]) -> Iterator[Entry]:
+    """The difference in each measure that both treatments have, with both tests."""
+    sides = {
+        name: (first[name].observed, second[name].observed)
+        for name in LABELS
+        if name in first and name in second
+    }
+    if not (passes_goal(first) or passes_goal(second)):
+        sides.pop(DICE_UP_TO_GOAL, None)
+    if DICE in sides:
+        sides["dice_minus_equilibrium"] = first[DICE].excess, second[DICE].excess
+    for name, (one, other) in sides.items():
+        yield {
+            "measure": name,
+            "difference": (one - other).estimate(),
+            "permutation": permutation_test(*on_groups(one, other)).p_value,
+            "rank": rank_test(*on_groups(one, other)).p_value,
+        }
 
 
 def _restricted_mean(stops: Floats, hidden: Floats) -> Floats:
@@ -150,3 +149,33 @@ def _of_games(games: pd.DataFrame) -> Iterator[tuple[str, Measure]]:
     for seat in range(1, games["players"].max() + 1):
         won = (games["seat"] == seat).astype(float).where(games["players"] >= seat)
         yield f"wins_by_seat_{seat}", Measure(mean(won, clusters), mean(expected[seat], clusters))
+
+
+def adherence(moves: pd.DataFrame) -> dict[str, Estimate]:
+    """The shares of turns that stop short of the plan, keep to it, and roll past it.
+
+    `moves` are the counted ones, with opening rolls. The result is empty without stated plans.
+
+    A turn tells at its first hold, or its first choice at or past the plan. A bust can come before
+    that, and is likelier in a long turn. So each turn is weighted by the inverse of its chance of
+    getting that far.
+    """
+    stated = moves[moves["plan"].notna() & moves["action"].isin([ROLL, HOLD])]
+    if stated.empty:
+        return {}
+    turns = pd.concat(_telling_moves(rows, race.bust_chance) for race, rows in by_race(stated))
+    holds, reached = turns["action"] == HOLD, turns["reached"]
+    kinds = {"stopped_short": ~reached, "kept": reached & holds, "went_past": ~holds}
+    return {
+        name: ratio(turns["weight"] * did, turns["weight"], turns["cluster"])
+        .estimate()
+        .clipped(0, 1)
+        for name, did in kinds.items()
+    }
+
+
+def _telling_moves(moves: pd.DataFrame, bust_chance: float) -> pd.DataFrame:
+    dice_so_far = moves.groupby(codes(moves["game"], moves["turn"])).cumcount()
+    reached = (moves["turn_total"] >= moves["plan"]).astype(bool)
+    moves = moves.assign(reached=reached, weight=(1 - bust_chance) ** -dice_so_far.astype(float))
+    return moves[reached | (moves["action"] == HOLD)].drop_duplicates(["game", "turn"])

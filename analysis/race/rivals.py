@@ -12,9 +12,10 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import isotonic_regression
 
+from analysis.behaviour.rules import LOGIT
 from analysis.behaviour.turns import Ints, best_everywhere
-from analysis.race.inference import Inference, TreatmentInference
 from analysis.race.log import by_race, scores_of
+from analysis.statistics.contrasts import Entry
 from solver import Race
 from solver.race.arrays import Floats
 from solver.race.profiles import Response, best_response, wins_against
@@ -30,18 +31,18 @@ Plan = Callable[[Ints, Ints], Floats]
 """From each position's best total or dice, and the points needed, to the chances of each move."""
 
 
-def against_subjects(choices: pd.DataFrame, inference: Inference) -> pd.DataFrame:
+def against_subjects(choices: pd.DataFrame, fitted: Mapping[str, Entry]) -> pd.DataFrame:
     """A row for each treatment and race that is small enough, and has choices enough."""
     rows = []
     for treatment, own in choices.groupby("treatment"):
         for race, played in by_race(own):
             if len(played) >= FEWEST_CHOICES and race.goal ** (race.players + 1) <= MOST_VALUES:
-                row = _row(race, played, inference.treatment(treatment))
+                row = _row(race, played, fitted[treatment])
                 rows.append({"treatment": treatment, **row})
     return pd.DataFrame(rows)
 
 
-def _row(race: Race, choices: pd.DataFrame, found: TreatmentInference) -> dict[str, float]:
+def _row(race: Race, choices: pd.DataFrame, found: Entry) -> dict[str, float]:
     best = best_everywhere(race)
 
     def strategy(plan: Plan) -> Strategy:
@@ -49,7 +50,7 @@ def _row(race: Race, choices: pd.DataFrame, found: TreatmentInference) -> dict[s
 
     subjects = strategy(_options(race, choices) if race.turns.lottery else _holds(race, choices))
     equilibrium = _wins(race, "equilibrium", subjects)
-    sized = pd.notna(found.bias.estimate)
+    sized = pd.notna(found["bias"].estimate)
     biased = _wins(race, strategy(_biased(race, found)), subjects) if sized else np.nan
     reply = best_response(race, [subjects] * race.players)
     return {
@@ -104,16 +105,16 @@ def _beside_best(race: Race, shares: Mapping[int, float]) -> Plan:
     return lambda best, _: table[best - 1].clip(0, 1)
 
 
-def _biased(race: Race, found: TreatmentInference) -> Plan:
+def _biased(race: Race, found: Entry) -> Plan:
     """Aims short of the equilibrium by the bias, mixing the two nearest options.
 
     Where the equilibrium never holds, a biased threshold does, and a biased logit does not.
     """
-    bias = found.bias.estimate
+    bias = found["bias"].estimate
     if race.turns.lottery:
         fewer, part = divmod(bias / race.turns.step, 1)
         return _beside_best(race, {-int(fewer): 1 - part, -int(fewer) - 1: part})
-    logit = found.comparison is not None and found.comparison.logit_share > 0.5
+    logit = any(v["variant"] == LOGIT.variant and v["share"] > 0.5 for v in found["variants"])
 
     def plan(best: Ints, needed: Ints) -> Floats:
         aim = np.where(logit & (best >= needed), needed, best - bias)

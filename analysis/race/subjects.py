@@ -1,13 +1,16 @@
 """A row for each person and treatment: their errors, their fitted rule and their covariates."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, Final
 
 import pandas as pd
 
+from analysis.logs.moves import flags_in
+from analysis.race.inference.evidence import SOLVER_EVIDENCE
 from analysis.race.scoring import SCORED
 from design import codebook as shared
 from design.codebook import Codebook, Column
+from design.flags import SOLVER_LIKE
 
 _KEYS: Final = ["treatment", "participant"]
 _MOST_ANSWERS: Final = 8
@@ -32,16 +35,31 @@ SUBJECTS: Final = Codebook(
         Column("tracking", "number", "Points of aim for each point of benchmark."),
         Column("aim", "number", "The mean aim, in points."),
         Column("shortfall", "number", "Points short of the benchmark, noise included."),
-        Column("threshold_noise", "number", "The aim's standard deviation between turns."),
-        Column("logit_bias", "number", "The bias, were the person a logit player."),
-        Column("logit_precision", "number", "The precision, were the person a logit player."),
-        Column("better_model", "label", "Whether threshold or logit noise fits the person better."),
+        Column(
+            "solver_evidence",
+            "number",
+            "Log likelihood of copying the solver, less that of unaided play.",
+        ),
+        Column("flags", "label", "The person's screening flags, separated by spaces."),
     ),
 )
 
 
-def subject_table(choices: pd.DataFrame, fitted: pd.DataFrame) -> pd.DataFrame:
-    """From the counted choices, and the model's estimates for each subject."""
+def solver_like(choices: pd.DataFrame, fitted: pd.DataFrame) -> set[str]:
+    """Those who match the solver too well, over all the parts in which it was not shown to them."""
+    advised = choices.loc[choices["advice"] != "", "treatment"].unique()
+    unaided = fitted[~fitted["treatment"].isin(advised)]
+    evidence = unaided.groupby("participant")["solver_evidence"].sum()
+    return set(evidence.index[evidence > SOLVER_EVIDENCE])
+
+
+def flags_by_person(moves: pd.DataFrame, copiers: Collection[str]) -> pd.Series:
+    flags = flags_in(moves).groupby(moves["participant"]).first()
+    return flags.mask(flags.index.isin(copiers), flags + f" {SOLVER_LIKE}").str.strip()
+
+
+def subject_table(choices: pd.DataFrame, fitted: pd.DataFrame, flags: pd.Series) -> pd.DataFrame:
+    """From the counted choices, the model's estimates for each subject, and their flags."""
     counts = choices.groupby([*_KEYS, "cluster"]).agg(
         part=("part", "min"),
         games=("game", "nunique"),
@@ -50,8 +68,9 @@ def subject_table(choices: pd.DataFrame, fitted: pd.DataFrame) -> pd.DataFrame:
         too_bold=("too_bold", "sum"),
         win_probability_lost=("loss", "sum"),
     )
-    fitted = fitted.drop(columns="cluster").astype(dict.fromkeys(_KEYS, "str"))
+    fitted = fitted.astype(dict.fromkeys(_KEYS, "str"))
     table = counts.reset_index().merge(fitted, "left", _KEYS)
+    table["flags"] = table["participant"].map(flags)
     own = choices[[name for name in choices if not SCORED.find(name) and name not in table]]
     by_person = own.groupby([choices[key] for key in _KEYS])
     steady = by_person.nunique(dropna=False).le(1).all()
@@ -81,7 +100,7 @@ def _as_numbers(values: pd.Series) -> Iterator[tuple[str, pd.Series]]:
         return
     given = values.notna() & (values != "")
     answers = sorted(values[given].unique(), key=str)
-    if 1 < len(answers) <= min(_MOST_ANSWERS, given.sum() / 2):
+    if values.dtype == "category" or 1 < len(answers) <= min(_MOST_ANSWERS, given.sum() / 2):
         for answer in answers:
             yield f"{values.name}: {answer}", (values == answer).astype(float).where(given)
 

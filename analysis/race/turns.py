@@ -9,35 +9,79 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analysis.behaviour.turns import highest_aims
 from analysis.logs.moves import codes
 from analysis.race.expected import equilibrium_turns, option_dice
 from analysis.race.log import by_race, points_rolled
-from analysis.race.scoring import batches, options_taken
+from analysis.race.scoring import SCORED, batches, options_taken
+from design import codebook as shared
+from design.codebook import Codebook, Column
 from solver import Race
 from solver.race.rules import HOLD, ROLL
 
-_KEPT = ["treatment", "cluster", "participant", "game", "part", "turn"]
+_KEPT = [
+    *("treatment", "cluster", "participant", "actor", "part", "game", "game_number", "turn"),
+    *(
+        "method",
+        "goal",
+        "assigned",
+        "self_chosen",
+        "score",
+        "lead",
+        "after_bust",
+        "benchmark",
+        "interior",
+    ),
+]
+_PLAY = {
+    "dice": "The dice that a commitment or a plan comes to, if none busts.",
+    "dice_up_to_goal": "The same, without those that fall after the goal is reached.",
+    "points": "Points banked, up to the goal.",
+    "bust": "1 if the turn ended in a bust.",
+    "held": "1 if it banked points short of the goal.",
+    "held_points": "Those points.",
+    "choices": "In free roll, the choices between holding and rolling.",
+}
+TURNS = Codebook(
+    "turns.csv",
+    "Each counted turn of the race",
+    (
+        *(SCORED.find(name) or shared.GAME for name in _KEPT),
+        Column("rival", "whole", "The best rival's score."),
+        Column("start_total", "whole", "The turn total at which the turn was assigned to start."),
+        Column("aim_low", "number", "The aim was above this many points. Empty if unbounded."),
+        Column("aim_high", "number", "It was at most this. Empty if a bust or a win hid the end."),
+        Column("loss", "number", "Win probability lost by the turn's choices."),
+        Column("rolls", "number", "In free roll, the dice thrown."),
+        Column("stopped", "number", "In free roll, 1 if a hold or the goal ended them."),
+        *(Column(name, "number", meaning) for name, meaning in _PLAY.items()),
+        *(
+            Column(
+                f"equilibrium_{name}",
+                "number",
+                f"The mean of {name} in equilibrium play from here.",
+            )
+            for name in _PLAY
+        ),
+    ),
+)
 
 
 def turn_table(decisions: pd.DataFrame, counted: pd.Series) -> pd.DataFrame:
-    """The turns with a counted move, from every scored move. What a log does not tell is NaN.
-
-    Besides who played it, a turn has these columns. Those from `dice` on come again with
-    `equilibrium_` before them, as the means of equilibrium play from the same scores.
-
-    - `rolls`, and `stopped` if a hold or the goal ended them: free roll only.
-    - `dice`, `dice_up_to_goal`: what a lottery's option comes to if no die busts.
-    - `points` banked, up to the goal; `bust`; `held` if it banked points short of the goal, and
-      `held_points`; the `choices` between holding and rolling.
-    """
+    """The turns with a counted move, from every scored move. What a log does not tell is NaN."""
     moves = decisions.assign(counted=counted)[decisions["practice"] == 0]
     tables = [table for race, own in by_race(moves) for table in _turns(race, own)]
-    return pd.concat(tables) if tables else pd.DataFrame(columns=_KEPT)
+    turns = pd.concat(tables).sort_index() if tables else pd.DataFrame(columns=TURNS.names)
+    return turns[list(TURNS.names)]
 
 
 def finished_games(decisions: pd.DataFrame, turns: pd.DataFrame) -> pd.DataFrame:
-    """The winning move of each game that has a counted turn, under that turn's labels."""
-    labels = turns.drop_duplicates("game").set_index("game")[["treatment", "cluster"]]
+    """The winning move of each game that has a counted turn, from zero, under its labels."""
+    labels = (
+        turns[turns["assigned"] == 0]
+        .drop_duplicates("game")
+        .set_index("game")[["treatment", "cluster"]]
+    )
     last = decisions[decisions["game"].isin(labels.index)].drop_duplicates("game", keep="last")
     won = [own[_banked(race, own) >= race.goal - own["score"]] for race, own in by_race(last)]
     games = pd.concat(won) if won else last
@@ -54,6 +98,14 @@ def _turns(race: Race, moves: pd.DataFrame) -> Iterator[pd.DataFrame]:
         banked=_banked(race, ends).where(ends["counted"]),
         rolls=rolls,
         choices=np.bincount(turn, counted & moves["choice"]),
+        loss=np.bincount(turn, counted * moves["loss"].fillna(0)),
+        start_total=moves["turn_total"].to_numpy()[np.diff(turn, prepend=-1) != 0],
+        rolled_at=moves["turn_total"]
+        .where(counted & (moves["action"] == ROLL))
+        .groupby(turn)
+        .max()
+        .to_numpy(),
+        rival=ends["score"] - ends["lead"],
     )
     for positions, own, at in batches(race, ends[np.bincount(turn, counted) > 0]):
         chances = equilibrium_turns(positions.solution, positions.scores)
@@ -68,7 +120,21 @@ def _turns(race: Race, moves: pd.DataFrame) -> Iterator[pd.DataFrame]:
             "choices": chances.choices,
         }
         beside = {f"equilibrium_{name}": values[at] for name, values in expected.items()}
-        yield own[_KEPT].assign(**_observed(race, own), **beside)
+        kept = own[[*_KEPT, "rival", "start_total", "loss"]]
+        yield kept.assign(**_aims(race, own), **_observed(race, own), **beside)
+
+
+def _aims(race: Race, ends: pd.DataFrame) -> dict[str, Any]:
+    """The interval in which the aim lay. The total held overshoots it, and a bust hides it."""
+    if not race.turns.lottery:
+        holds = ends["counted"] & (ends["action"] == HOLD)
+        return {
+            "aim_low": ends["rolled_at"].replace(0, np.nan),
+            "aim_high": ends["turn_total"].where(holds),
+        }
+    option, edges = options_taken(race, ends), np.r_[np.nan, highest_aims(race)[:-1], np.nan]
+    for_the_goal = not race.turns.in_dice and option >= race.goal - ends["score"]
+    return {"aim_low": edges[option - 1], "aim_high": np.where(for_the_goal, np.nan, edges[option])}
 
 
 def _observed(race: Race, ends: pd.DataFrame) -> dict[str, Any]:
@@ -93,7 +159,7 @@ def _banked(race: Race, ends: pd.DataFrame) -> pd.Series:
     """The points that each turn banked, from its last move.
 
     The next turn's scores tell, or else the faces. Without either, a game's last throw is taken to
-    have won if it could have.
+    have won if it could have, unless the game was assigned, and so may be a single turn.
     """
     needed, total = race.goal - ends["score"], ends["turn_total"]
     following = ends[["game", "turn", f"rival_{race.players - 1}"]].shift(-1)
@@ -109,7 +175,8 @@ def _banked(race: Race, ends: pd.DataFrame) -> pd.Series:
     option = ends[race.turns.column].astype(float) if race.turns.column else total + 1.0
     most = option * max(race.die) if race.turns.in_dice else option - 1 + max(race.die)
     throws = ends["action"].isin(race.turns.actions)
-    by_reach = needed.where(is_last & throws & thrown.isna() & (most >= needed))
+    played_out = is_last & (ends["assigned"] == 0)
+    by_reach = needed.where(played_out & throws & thrown.isna() & (most >= needed))
 
     by_hold = total.where(ends["action"] == HOLD).astype(float)
     return by_hold.fillna(by_scores).fillna(by_faces).fillna(by_reach).astype(float)

@@ -18,6 +18,7 @@ from design.codebook import Codebook
 _SOURCE = {FILE: "The file that the move was read from.", LINE: "Its line in that file."}
 _LONGEST_NAME = 32
 _LONGEST_LABEL = 80
+_LARGEST = 8e307
 # A Stata file records when it was made. A fixed time keeps a rebuilt file the same.
 _STAMP = datetime(2000, 1, 1)
 
@@ -77,7 +78,9 @@ def _stata_values(values: pd.Series, choices: tuple[str, ...]) -> pd.Series:
     if pd.api.types.is_integer_dtype(values):
         return values.astype("float64" if values.hasnans else "int64")
     if pd.api.types.is_numeric_dtype(values):
-        return values
+        # Stata has no infinity.
+        return values.astype(float).where(abs(values) < _LARGEST)
+    values = values.astype("str")
     if choices:
         return values.where(values != "").astype(pd.CategoricalDtype(choices))
     texts = values.fillna("").astype("str")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import nan
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -76,11 +77,16 @@ class ReportFigure:
     """The numbers drawn, which are saved beside the figure."""
 
 
+Block = str | ReportTable | ReportFigure
+
+
 @dataclass(frozen=True)
 class Section:
     title: str
-    blocks: Sequence[str | ReportTable | ReportFigure]
+    blocks: Sequence[Block]
     """A text is a paragraph."""
+    in_appendix: bool = False
+    """The appendix follows the body, and is closed until a reader opens it."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +111,14 @@ class Report:
     """The figure that stands with the findings on the first screen."""
     key_table: str = ""
     """The name of the table that goes with the findings in the terminal. By default, the first."""
+    answers: Mapping[str, str] = field(default_factory=dict)
+    """The study's main questions, each with a short answer. They come before everything else."""
+    scripts: Sequence[Path] = ()
+    """Programs that work on the datasets, for a researcher to read and edit."""
+
+    @property
+    def ordered(self) -> list[Section]:
+        return sorted(self.sections, key=lambda section: section.in_appendix)
 
     @property
     def summary(self) -> list[ReportTable]:
@@ -113,13 +127,11 @@ class Report:
 
     @property
     def tables(self) -> list[ReportTable]:
-        return [
-            b for section in self.sections for b in section.blocks if isinstance(b, ReportTable)
-        ]
+        return [b for section in self.ordered for b in section.blocks if isinstance(b, ReportTable)]
 
     @property
     def figures(self) -> list[ReportFigure]:
-        blocks = [self.headline, *(b for section in self.sections for b in section.blocks)]
+        blocks = [self.headline, *(b for section in self.ordered for b in section.blocks)]
         return [block for block in blocks if isinstance(block, ReportFigure)]
 
 

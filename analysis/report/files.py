@@ -1,6 +1,7 @@
 """Writes a report: one page that needs no other file, and its parts for a paper."""
 
 import io
+import shutil
 import warnings
 from base64 import b64encode
 from pathlib import Path
@@ -18,7 +19,7 @@ _MANIFEST = ".written"
 
 
 def write_report(report: Report, out: Path) -> Path:
-    """Returns the page. Beside it go tables/, figures/ and data/."""
+    """Returns the page. Beside it go tables/, figures/, data/ and scripts/."""
     for folder in ("tables", "figures", "data"):
         (out / folder).mkdir(parents=True, exist_ok=True)
     written = []
@@ -36,6 +37,11 @@ def write_report(report: Report, out: Path) -> Path:
             _write_numbers(written[-1], figure.data, report.simulated)
     for dataset in report.datasets:
         written += write_dataset(dataset, out / "data")
+    for script in report.scripts:
+        # One that is there already may hold a researcher's edits.
+        if not (copy := out / "scripts" / script.name).exists():
+            copy.parent.mkdir(exist_ok=True)
+            shutil.copyfile(script, copy)
     (out / PAGE).write_text(_page(report, images), encoding="utf-8")
     _remove_stale(out, written)
     return out / PAGE

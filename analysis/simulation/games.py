@@ -67,15 +67,19 @@ def play(
     computer: str = "equilibrium",
     dice_seed: int | Sequence[int] | SeedSequence | None = None,
     stated_plans: bool = False,
+    starts: Ints | None = None,
+    one_turn: bool = False,
 ) -> Played:
     """Plays a game at each of `tables`, which says who sits in each seat: `(games, players)`.
 
     With the same `dice_seed`, as many tables get the same dice turn by turn, by any method.
+    `starts` are each game's first scores. With `one_turn`, the computer plays all later turns.
     """
     subjects = subjects.with_computer(computer)
     dice = default_rng(rng.integers(2**63) if dice_seed is None else dice_seed)
     numbers = np.ones(len(tables), np.int64) if game_number is None else game_number
-    scores, live, rounds = np.zeros_like(tables), np.arange(len(tables)), []
+    scores = np.zeros_like(tables) if starts is None else starts.copy()
+    live, rounds = np.arange(len(tables)), []
     earlier = np.full((race.players, *tables.shape), np.nan)
     for turn in range(MOST_TURNS):
         seat = turn % race.players
@@ -86,8 +90,11 @@ def play(
             np.full(len(live), turn + 1),
             earlier[seat, live],
             numbers[live],
+            starts is not None,
         )
         who, earlier[seat, live] = tables[live, seat], seen
+        if one_turn and turn:
+            who = np.full(len(live), COMPUTER)
         # One draw is the turn's noise, so that a stated plan and the stop share it.
         draws, totals = rng.random(len(live)), _runs(race, len(tables), live, dice)
         take_turns = _lottery if race.turns.lottery else _free_roll
@@ -97,7 +104,9 @@ def play(
         at = moves.mover
         on_first = np.where(moves.turn_total == 0, bias[at], np.nan)
         numbered = np.full(len(at), turn + 1)
-        rounds.append((live[at], numbered, seen[at], *moves[1:], plan[at], on_first))
+        # Of the turns that finish a game, the first is kept: its scores show how the person's ended.
+        if not one_turn or turn < 2:
+            rounds.append((live[at], numbered, seen[at], *moves[1:], plan[at], on_first))
         scores[live, seat] += banked
         live = live[scores[live, seat] < race.goal]
         if not len(live):
@@ -108,6 +117,21 @@ def play(
         f"A game to {race.goal} was not over after {MOST_TURNS:,} turns: "
         "these subjects hardly ever score."
     )
+
+
+def losses(race: Race, played: Played, tables: Ints, subjects: int) -> Floats:
+    """The win probability that each subject's choices gave away in a game, on average."""
+    mover = tables[played.game, (played.turn - 1) % race.players]
+    chose = (mover != COMPUTER) & (race.turns.lottery | (played.turn_total > 0))
+    scores, position = np.unique(played.scores[chose], axis=0, return_inverse=True)
+    values = Positions(race, scores).values
+    if race.turns.lottery:
+        lost = values.max(axis=1)[position] - values[position, played.option[chose] - 1]
+    else:
+        gain = values[position, played.turn_total[chose]]
+        lost = np.where(played.held[chose], -gain, gain).clip(0)
+    games = np.bincount(tables[tables != COMPUTER], minlength=subjects)
+    return np.asarray(np.bincount(mover[chose], lost, subjects) / games)
 
 
 def _runs(race: Race, tables: int, live: Ints, dice: Generator) -> Ints:

@@ -32,9 +32,9 @@ def decision_log(cohorts: Sequence[Sequence[Arm]]) -> pd.DataFrame:
     dice = pd.Categorical([die_text(race_of(arm.treatment).die, " ") for arm in arms])
     columns["die"] = dice.codes[columns["treatment"]]
     labels = {
-        "treatment": [arm.treatment.label for arm in arms],
+        "treatment": [arm.label for arm in arms],
         "cluster": _numbered("group-", groups),
-        "participant": ["computer", *_numbered("simulated-", people)],
+        "participant": ["computer", *subject_labels(people)],
         "game": _numbered("game-", games),
         "action": _ACTIONS,
         "actor": ["simulated", "computer"],
@@ -91,7 +91,13 @@ def _columns(
         "part": arm.part[anyone],
         "plan": named["plan"],
         "next_face": where_given(arm.next_face * by_person),
+        "assigned": every(int(arm.assigned)),
+        "self_chosen": every(int(arm.self_chosen)),
     }
+
+
+def subject_labels(people: int) -> list[str]:
+    return _numbered("simulated-", people)
 
 
 def _numbered(prefix: str, count: int) -> list[str]:

@@ -130,6 +130,7 @@ def power(
         raise InputError(f"The target power must be between 0 and 1, not {target}.")
     check_seed(seed)
     check_races(design)
+    design = design.with_chosen_starts()
     for size in list(subjects) or _sizes(design, has_effect=True):
         check_study(design, size, part_spread)
     populations, rules = by_treatment(design, population), check_rules(rules)
@@ -154,7 +155,10 @@ def power(
             points[-1].insert(0, "subjects", size)
             if not len(subjects) and _least_power(points[-1], primary) >= max(target, AMPLE_POWER):
                 break
-    return Power(pd.concat(points, ignore_index=True), target, primary)
+    curve = pd.concat(points, ignore_index=True)
+    # The primary contrast leads, and then the other contrasts.
+    place = (curve["test"] != primary).astype(int) - curve["contrast"]
+    return Power(curve.iloc[place.argsort(kind="stable")].reset_index(drop=True), target, primary)
 
 
 def _least_power(point: pd.DataFrame, primary: str) -> float:
@@ -168,7 +172,7 @@ def _sizes(design: Design, has_effect: bool) -> list[int]:
     """Whole matching groups in every treatment and, if counterbalanced, in every order."""
     block = lcm(*map(design.group_size, design.treatments))
     if design.order == "counterbalanced":
-        block *= len(design.sequences)
+        block *= len(design.sequences) // len({t.between for t in design.treatments})
     if not has_effect:
         return [-(-USUAL_SUBJECTS // block) * block]
     games = sum(treatment.games for treatment in design.treatments)

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from analysis.behaviour.rules import EQUILIBRIUM, Rule, Strategy, with_lapses
-from analysis.behaviour.turns import Choices, Floats, Ints, Positions, Turns
+from analysis.behaviour.turns import Choices, Floats, Ints, Mask, Positions, Turns
 from solver import Race
 from solver.race.rules import HOLD, ROLL, RaceState
 from solver.rules import Player
@@ -61,6 +61,7 @@ class Subjects:
     noise: Floats
     """The standard deviation of the aim, or a logit's precision."""
     lapses: Floats
+    aware: Mask
 
     def shifted(self, points: Floats) -> Self:
         """The same subjects, each so many points more cautious."""
@@ -68,9 +69,18 @@ class Subjects:
 
     def with_computer(self, name: str) -> "Subjects":
         """With one more subject, the last, who follows this named strategy."""
-        traits = (np.append(trait, 0) for trait in (self.level, self.noise, self.lapses))
+        level, noise, lapses = (
+            np.append(trait, 0) for trait in (self.level, self.noise, self.lapses)
+        )
         kinds = (*self.kinds, Kind(strategy(name)))
-        return Subjects(kinds, np.append(self.kind, len(self.kinds)), *traits)
+        return Subjects(
+            kinds,
+            np.append(self.kind, len(self.kinds)),
+            level,
+            noise,
+            lapses,
+            np.append(self.aware, False),
+        )
 
     def hold_chances(self, choices: Choices, who: Ints) -> Floats:
         """In free roll, the chance of a hold at each choice."""

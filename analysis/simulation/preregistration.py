@@ -46,7 +46,7 @@ def draft(
         "Design": _design(design),
         "Sample": _sample(design, result),
         "Assumptions behind the power": _assumptions(design, populations, part_spread, seed),
-        "Exclusions": _exclusions(),
+        "Exclusions": _exclusions(design),
         "Model": _model(rules),
         "Tests": _tests(design, result),
         "Settings": _settings(design),
@@ -90,8 +90,8 @@ def _design(design: Design) -> Iterator[str]:
     yield "Subjects play a dice race, in which a bust scores nothing for the turn."
     yield "\n".join(f"- {_treatment(design, each)}" for each in design.treatments)
     if design.parts:
-        yield f"Each person plays every part, {_ORDERS[design.order]}."
-    elif len(design.treatments) > 1:
+        yield f"Each person plays every part of their treatment, {_ORDERS[design.order]}."
+    if len(_cohorts(design)) > 1:
         yield "Each person is assigned to one treatment at random, in permuted blocks."
     pay = f"The show-up fee is {_text(design.currency)}{design.show_up_fee}."
     if design.paid_games:
@@ -103,13 +103,28 @@ def _design(design: Design) -> Iterator[str]:
     )
 
 
+def _cohorts(design: Design) -> list[Treatment]:
+    """One treatment for each set of people."""
+    return list({t.between if design.parts else t.label: t for t in design.treatments}.values())
+
+
 def _treatment(design: Design, treatment: Treatment) -> str:
+    if treatment.choose_between:
+        first, second = map(_text, treatment.choose_between)
+        return (
+            f"**{_text(treatment.label)}**: people choose between {first} and {second} at each of "
+            f"these prices for the second: {', '.join(map(str, treatment.prices))}. A negative price "
+            "is one for the first. One row is drawn, and played and paid as chosen."
+        )
     race, settings = race_of(treatment), treatment.to_config()
     rivals = "against a computer"
     if treatment.opponent == "people":
         rivals = f"in matching groups of {design.group_size(treatment)}"
     advice = settings["advice"]
+    starts = ", ".join("–".join(map(str, start)) for start in treatment.game.assigned_starts)
     details = {
+        f"Games begin at these scores, in random order: {starts}.": starts,
+        "The person plays the first turn, and best play finishes the game.": treatment.game.finisher,
         "They first state a turn total, which does not bind.": in_free_roll(
             treatment, "stated_plan"
         ),
@@ -133,11 +148,9 @@ def _sample(design: Design, result: Power) -> Iterator[str]:
     enough = len(needed) and needed.notna().all()
     size = int(needed.max() if enough else result.curve["subjects"].max())
     rows = result.curve[result.curve["subjects"] == size]
-    alone = design.parts or len(design.treatments) == 1
-    each = "" if alone else f" in each treatment, {size * len(design.treatments):,} in all"
-    groups = sum(
-        -(-size // design.group_size(t)) for t in design.treatments[: 1 if alone else None]
-    )
+    cohorts = _cohorts(design)
+    each = f" in each treatment, {size * len(cohorts):,} in all" if cohorts[1:] else ""
+    groups = sum(-(-size // design.group_size(first)) for first in cohorts)
     yield (
         f"We will recruit {size:,} subjects{each}, in {groups:,} matching groups. They should "
         f"earn about {_text(design.currency)}{rows['cost'].iloc[0]:,.0f} together."
@@ -191,13 +204,20 @@ def _traits(people: Population) -> str:
     )
 
 
-def _exclusions() -> Iterator[str]:
+def _exclusions(design: Design) -> Iterator[str]:
     yield (
         "We leave out practice games, moves by a computer or the clock, and every game in which "
         "the clock, or a computer standing in, moved for a person. We also report the result with "
-        "people's own moves in those games, and attrition by treatment from assignment on. Nobody "
-        "is excluded for how they play: random choice is one of the model's rules."
+        "people's own moves in those games, and attrition by treatment from assignment on. Random "
+        "choice is one of the model's rules, and excludes nobody."
     )
+    flags = " or ".join(f"`{flag}`" for flag in design.exclude_flags)
+    rule = (
+        f"We leave out people with the screening flag {flags}."
+        if flags
+        else "No screening flag excludes anyone."
+    )
+    yield f"{rule} We report the result with and without all who are flagged."
 
 
 def _model(rules: Sequence[Rule]) -> Iterator[str]:
@@ -208,7 +228,8 @@ def _model(rules: Sequence[Rule]) -> Iterator[str]:
 def _tests(design: Design, result: Power) -> Iterator[str]:
     tests = [
         "Each treatment's bias against zero. A verdict needs a 95% interval that excludes zero, "
-        f"after allowing {ALLOWANCE:g} points for systematic error. With fewer than "
+        f"after allowing {ALLOWANCE:g} points for systematic error, with aims cut at the goal and "
+        "uncut. With fewer than "
         f"{FEWEST_GROUPS} matching groups there is none."
     ]
     if len(design.treatments) > 1 or design.primary_contrast:
@@ -220,6 +241,11 @@ def _tests(design: Design, result: Power) -> Iterator[str]:
         ]
     if design.parts and design.order != "fixed":
         tests.append("The effect of the parts' order, and the contrast in the first part alone.")
+    if any(part.choose_between for part in design.treatments):
+        tests.append(
+            "What people would pay for the second method, against what it is worth to them by their "
+            "own earlier play. Games played as chosen enter no contrast."
+        )
     yield "\n".join(f"{number}. {test}" for number, test in enumerate(tests, 1))
     adjustment = ""
     if len(design.treatments) > 2:
@@ -234,9 +260,40 @@ def _tests(design: Design, result: Power) -> Iterator[str]:
 
 def _settings(design: Design) -> Iterator[str]:
     config = {k: v for k, v in design.to_config().items() if k not in _NOT_FOR_THE_PUBLIC}
-    yield "\n".join(
-        f"    {json.dumps({k: v}, ensure_ascii=False)[1:-1]}" for k, v in config.items()
+    listed = [treatment.to_config() for treatment in design.treatments]
+    session = {
+        name: value
+        for name, value in config.items()
+        if name not in ("treatments", "parts", *listed[0])
+    }
+    if design.paid_games:
+        session["paid_games, of all parts"] = design.paid_games
+    names = dict.fromkeys(name for each in listed for name in each if name != "label")
+    differing = [
+        name for name in names if any(each.get(name) != listed[0].get(name) for each in listed)
+    ]
+    if differing:
+        rows = [[name, *(each.get(name) for each in listed)] for name in differing]
+        yield _table(["Setting", *(each["label"] for each in listed)], rows)
+    shared = {name: listed[0][name] for name in names if name not in differing}
+    yield _table(
+        ["Setting", "For everyone"],
+        [[*pair] for pair in (shared | session).items() if pair[1] not in ([], {}, "")],
     )
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
+    def cell(value: Any) -> str:
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        return _text(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+
+    lines = [
+        map(_text, header),
+        ["---"] * len(header),
+        *([f"`{name}`", *map(cell, cells)] for name, *cells in rows),
+    ]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def _text(value: Any) -> str:

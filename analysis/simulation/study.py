@@ -10,14 +10,17 @@ from typing import Final
 
 import numpy as np
 import pandas as pd
-from numpy.random import SeedSequence, default_rng
+from numpy.random import Generator, SeedSequence, default_rng
 
+from analysis.logs.origin import with_origin
 from analysis.simulation.arms import Arm, play_arm, race_of
-from analysis.simulation.log import decision_log
+from analysis.simulation.games import losses
+from analysis.simulation.log import decision_log, subject_labels
+from analysis.simulation.players import Subjects
 from analysis.simulation.subjects import Population
-from design import Design, pay
+from design import Design, Treatment, pay
 from design.outcome import Outcome
-from solver.errors import InputError, TooLargeError, unknown
+from solver.errors import InputError, TooLargeError
 from solver.race.rules import RaceState
 
 MOST_GAMES: Final = 200_000
@@ -31,16 +34,17 @@ Seed = int | Sequence[int]
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """`arms` has each treatment's games. With parts, the same people are in all of them."""
+    """`cohorts` has the arms, by the people who played them. With parts, they play several."""
 
     design: Design
-    arms: tuple[Arm, ...]
+    cohorts: tuple[tuple[Arm, ...], ...]
     seed: Seed
+    price_lists: pd.DataFrame | None = None
+    """Their answers, in a design with a list of prices."""
 
     @property
-    def cohorts(self) -> list[tuple[Arm, ...]]:
-        """The arms, by the people who played them."""
-        return [self.arms] if self.design.parts else [(arm,) for arm in self.arms]
+    def arms(self) -> tuple[Arm, ...]:
+        return tuple(arm for cohort in self.cohorts for arm in cohort)
 
     @property
     def people(self) -> int:
@@ -48,12 +52,19 @@ class Study:
 
     def log(self) -> pd.DataFrame:
         """The decision log, in the order of play within each game."""
-        return decision_log(self.cohorts)
+        log = decision_log(self.cohorts)
+        return log if self.price_lists is None else with_origin(log, price_lists=self.price_lists)
 
     def cost(self) -> Decimal:
         """What all the subjects earn, show-up fees included."""
         chance = Random(f"{self.seed}/pay")
-        return sum((_cost(self.design, arms, chance) for arms in self.cohorts), pay.ZERO)
+        cost = sum((_cost(self.design, arms, chance) for arms in self.cohorts), pay.ZERO)
+        if self.price_lists is not None:
+            drawn = self.price_lists[self.price_lists["drawn"] == 1]
+            price = drawn["price"].where(drawn["chosen"] == drawn["second"], -drawn["price"])
+            budget = max(part.budget for part in self.design.treatments if part.choose_between)
+            cost += len(drawn) * budget - Decimal(f"{price.clip(0).sum():.2f}")
+        return cost
 
 
 def simulate(
@@ -99,35 +110,106 @@ def run_study(
 ) -> Study:
     check_study(design, subjects, part_spread)
     check_seed(seed)
+    design = design.with_chosen_starts()
     populations = by_treatment(design, population)
     *seeds, same_people, same_dice, ordering = SeedSequence(seed).spawn(len(design.treatments) + 3)
-    orders = _orders(design, subjects, ordering)
-    arms = []
-    for treatment, own in zip(design.treatments, seeds, strict=True):
-        rng, group = default_rng(own), np.arange(subjects) // design.group_size(treatment)
-        # The same seed draws the same people, whichever population a part has.
-        draws = default_rng(same_people) if design.parts else rng
-        people = populations[treatment.label].subjects(group, draws)
-        part = np.ones(subjects, np.int64)
-        if design.parts:
-            people = people.shifted(rng.normal(0, part_spread, subjects))
-            part += np.array([order.index(treatment.label) for order in orders])[group]
-        # Sharing dice between parts would give the same people the same dice twice.
-        dice = same_dice if design.common_dice and not design.parts else None
-        arms.append(play_arm(treatment, people, group, part, rng, dice))
-    return Study(design, tuple(arms), seed)
+    streams = dict(zip((t.label for t in design.treatments), map(default_rng, seeds), strict=True))
+    firsts = {t.between if design.parts else t.label: t for t in design.treatments}.values()
+    cohorts, lists = [], []
+    for number, first in enumerate(firsts):
+        parts, group = design.played_with(first), np.arange(subjects) // design.group_size(first)
+        orders, arms = _orders(design, first, group.max() + 1, ordering), []
+        who, their_seed = {}, same_people.spawn(1)[0] if number else same_people
+        for treatment in (part for part in parts if not part.choose_between):
+            rng = streams[treatment.label]
+            # The same seed draws the same people, whichever population a part has.
+            people = populations[treatment.label].subjects(
+                group, default_rng(their_seed) if design.parts else rng
+            )
+            part = np.ones(subjects, np.int64)
+            if design.parts:
+                people = people.shifted(rng.normal(0, part_spread, subjects))
+                part += np.array([order.index(treatment.label) for order in orders])[group]
+            # Sharing dice between parts would give the same people the same dice twice.
+            dice = same_dice if design.common_dice and not design.parts else None
+            arms.append(play_arm(treatment, people, group, part, rng, dice))
+            who[treatment.label] = arms[-1], people
+        if (offer := parts[-1]).choose_between:
+            labels = subject_labels(subjects * len(firsts))[number * subjects :][:subjects]
+            offers = [who[label] for label in offer.choose_between]
+            chosen, answers = _choose(design, offer, offers, labels, streams[offer.label])
+            arms += chosen
+            lists.append(answers)
+        cohorts.append(tuple(arms))
+    return Study(
+        design, tuple(cohorts), seed, pd.concat(lists, ignore_index=True) if lists else None
+    )
+
+
+def _choose(
+    design: Design,
+    offer: Treatment,
+    offers: Sequence[tuple[Arm, Subjects]],
+    labels: Sequence[str],
+    rng: Generator,
+) -> tuple[list[Arm], pd.DataFrame]:
+    """The part played as chosen, and the answers to its prices.
+
+    People take the second part on offer wherever it costs less than it seems to be worth. To those
+    who are aware, that is what it saved them before. All err by a tenth of the highest price.
+    """
+    first, second = (
+        losses(race_of(arm.treatment), arm.played, arm.tables, len(labels)) for arm, _ in offers
+    )
+    stakes, prices = (
+        float(pay.paid_games(design, offer) * offer.stake),
+        np.array(offer.prices, float),
+    )
+    worth = offers[0][1].aware * stakes * (first - second) + rng.normal(
+        0, float(offer.budget) / 10, len(labels)
+    )
+    takes, drawn = (
+        (prices < worth[:, None]).astype(int),
+        rng.integers(len(prices), size=len(labels)),
+    )
+    played, last = (
+        takes[np.arange(len(labels)), drawn],
+        np.full(len(labels), len(design.played_with(offer))),
+    )
+    arms = [
+        play_arm(arm.treatment, people, arm.group, last, rng, chosen_by=played == which)
+        for which, (arm, people) in enumerate(offers)
+        if which in played
+    ]
+    person, row = np.indices(takes.shape).reshape(2, -1)
+    names = np.array(offer.choose_between)
+    answers = {
+        **{
+            "participant": np.array(labels)[person],
+            "row": row + 1,
+            "first": names[0],
+            "second": names[1],
+        },
+        **{
+            "price": prices[row],
+            "chosen": names[takes.ravel()],
+            "drawn": (row == drawn[person]).astype(int),
+        },
+        **{"played": names[played[person]], "stakes": stakes},
+    }
+    return arms, pd.DataFrame(answers)
 
 
 def by_treatment(design: Design, population: Populations) -> dict[str, Population]:
-    labels = [treatment.label for treatment in design.treatments]
+    """A part that is chosen is played by the subjects of the parts on offer."""
+    labels = [each.label for each in design.treatments if not each.choose_between]
     if isinstance(population, Population):
         return dict.fromkeys(labels, population)
     for label in population:
-        if label not in labels:
-            raise unknown("treatment", label, labels)
+        design.treatment(label)
     if missing := [label for label in labels if label not in population]:
         raise InputError(f"No subjects are described for treatment {missing[0]!r}.")
-    return dict(population)
+    return {label: population[label] for label in labels}
 
 
 def check_seed(seed: Seed) -> None:
@@ -158,13 +240,13 @@ def check_study(design: Design, subjects: int, part_spread: float = 0.0) -> None
         )
 
 
-def _orders(design: Design, subjects: int, seed: SeedSequence) -> list[list[str]]:
-    """For each matching group, its parts' labels in the order of play."""
-    groups = -(-subjects // design.group_size(design.treatments[0]))
-    which = np.arange(groups) % len(design.sequences)
+def _orders(design: Design, one: Treatment, groups: int, seed: SeedSequence) -> list[list[str]]:
+    """For each matching group that plays this treatment, its parts' labels in the order of play."""
+    sequences = [sequence for sequence in design.sequences if one in sequence]
+    which = np.arange(groups) % len(sequences)
     if design.order == "random":
-        which = default_rng(seed).integers(len(design.sequences), size=groups)
-    return [[part.label for part in design.sequences[k]] for k in which]
+        which = default_rng(seed).integers(len(sequences), size=groups)
+    return [[part.label for part in sequences[k]] for k in which]
 
 
 def _cost(design: Design, arms: Sequence[Arm], chance: Random) -> Decimal:
@@ -176,8 +258,9 @@ def _cost(design: Design, arms: Sequence[Arm], chance: Random) -> Decimal:
             for seat, subject in enumerate(table):
                 end = RaceState(scores)
                 lines[subject].append(pay.game_line(arm.treatment, earlier + number, end, seat))
-        earlier += arm.treatment.games
-    parts = [arm.treatment for arm in arms]
+        if not arm.self_chosen:
+            earlier += arm.treatment.games
+    parts = design.played_with(arms[0].treatment)
     cost = pay.ZERO
     for subject in range(len(arms[0].group)):
         drawn = pay.drawn_games(design, parts, chance)

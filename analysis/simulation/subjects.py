@@ -13,6 +13,7 @@ from numpy.random import Generator, default_rng
 from analysis.behaviour import rules
 from analysis.behaviour.rules import FIXED_AIM, FIXED_COUNT, PARTIAL, Rule, tracking_aim
 from analysis.behaviour.turns import Ints
+from analysis.simulation.games import COMPUTER, losses, play
 from analysis.simulation.players import Kind, Subjects, player, strategy
 from solver import Race
 from solver.errors import InputError, unknown
@@ -27,6 +28,7 @@ _SHIFTED: Final = {
 }
 MODELS: Final = (*_SHIFTED, FIXED_AIM, FIXED_COUNT, PARTIAL)
 
+_TRIAL_GAMES: Final = 20
 _RANGES: Final = {
     "bias": (-1000, 1000),
     "noise": (0, 1000),
@@ -42,6 +44,7 @@ _RANGES: Final = {
     "loss_aversion": (0.1, 100),
     "believed_odds": (0.1, 100),
     "gamblers_fallacy": (0, 100),
+    "aware": (0, 1),
 }
 _MOTIVES: Final = {"after_bust": 0, "loss_aversion": 1, "believed_odds": 1, "gamblers_fallacy": 0}
 """What moves an aim, and the value at which it does not."""
@@ -86,6 +89,9 @@ class Population:
         The share by which the believed odds grow with each die of a run, in free roll.
     mixture : tuple
         Populations with their shares, in place of all the above. `Population.mix` sets it.
+    aware : float
+        The chance that a subject knows what their own choices lose by each method, and so would
+        pay for the better one. The rest think the methods alike.
 
     Examples
     --------
@@ -109,6 +115,7 @@ class Population:
     believed_odds: float = 1.0
     gamblers_fallacy: float = 0.0
     mixture: tuple[tuple["Population", float], ...] = ()
+    aware: float = 0.5
 
     def __post_init__(self) -> None:
         for name, (least, most) in _RANGES.items():
@@ -184,11 +191,25 @@ class Population:
             level=trait("bias") + trait("group_spread") * shared + trait("bias_spread") * own,
             noise=np.where(is_logit, trait("precision") / noisier, trait("noise") * noisier),
             lapses=np.where(guesses < trait("guessers"), 1.0, trait("lapses")),
+            # The later digits of a draw that is there already, so that no other draw moves.
+            aware=guesses * 1000 % 1 < trait("aware"),
         )
 
     def draw(self, race: Race, rng: Random) -> Player[RaceState]:
         """One subject, who plays a move at a time and is a matching group alone."""
         return player(self.subjects(np.zeros(1, np.int64), default_rng(rng.getrandbits(128))), race)
+
+    def believed_loss(self, race: Race, rng: Random) -> float:
+        """The chance of winning that the subject whom `draw` gives thinks that they lose in a game."""
+        draws = default_rng(rng.getrandbits(128))
+        one, tables = (
+            self.subjects(np.zeros(1, np.int64), draws),
+            np.full((_TRIAL_GAMES, race.players), COMPUTER),
+        )
+        if not one.aware[0]:
+            return 0.0
+        tables[:, 0] = 0
+        return float(losses(race, play(race, tables, one, draws), tables, 1)[0])
 
     @property
     def _parts(self) -> tuple[tuple["Population", float], ...]:

@@ -14,8 +14,8 @@ from analysis.race.inference import ALLOWANCE, Inference, estimate
 from analysis.simulation.arms import play_arm
 from analysis.simulation.study import Seed, run_study
 from analysis.simulation.subjects import MODELS, Population
-from analysis.statistics.comparisons import holm
-from analysis.statistics.estimate import LEVEL, Estimate
+from analysis.statistics.contrasts import Entry
+from analysis.statistics.estimate import LEVEL
 from design import Design, Treatment
 
 _KEYS: Final = ["test", "contrast"]
@@ -71,13 +71,23 @@ def run_trials(
     for seed in seeds:
         study = run_study(design, populations, subjects, seed, part_spread)
         log, cost = study.log(), nan if rows else float(study.cost())
-        counted = log["actor"] != "computer"
+        counted = (log["actor"] != "computer") & (log["self_chosen"] == 0)
         inference = estimate(log if counted.all() else log[counted], details=False, rules=rules)
-        for test, found, adjusted in _tests(inference, design.primary_contrast):
+        for test, entry, adjusted in _tests(inference, design.primary_contrast):
+            found, judged = entry["bias"], entry["verdict"] != "none"
             rows.append(
-                (*test, effects[test], found.estimate, found.low, found.high, adjusted, cost)
+                (
+                    *test,
+                    effects[test],
+                    found.estimate,
+                    found.low,
+                    found.high,
+                    judged,
+                    adjusted,
+                    cost,
+                )
             )
-    columns = [*_KEYS, "effect", "estimate", "low", "high", "p_adjusted", "cost"]
+    columns = [*_KEYS, "effect", "estimate", "low", "high", "has_verdict", "p_adjusted", "cost"]
     return pd.DataFrame(rows, columns=columns)
 
 
@@ -92,7 +102,9 @@ def rates(trials: pd.DataFrame) -> pd.DataFrame:
     effect, low, high = trials["effect"], trials["low"], trials["high"]
     excludes_zero = ((low > 0) & ~(effect < 0)) | ((high < 0) & ~(effect > 0))
     judged = trials.assign(
-        found=excludes_zero & ~(trials.get("p_adjusted", pd.Series(nan, trials.index)) > LEVEL),
+        found=excludes_zero
+        & trials.get("has_verdict", True)
+        & ~(trials.get("p_adjusted", pd.Series(nan, trials.index)) > LEVEL),
         covered=((low <= effect) & (effect <= high)).astype(float).where(effect.notna()),
         margin=(high - low) / 2,
     )
@@ -113,17 +125,18 @@ def rates(trials: pd.DataFrame) -> pd.DataFrame:
 
 def _tests(
     inference: Inference, primary: Sequence[str]
-) -> Iterator[tuple[tuple[str, bool], Estimate, float]]:
-    """Each test with its estimate and, where a primary contrast is named, its adjusted p-value."""
-    for result in inference.treatments:
-        yield (result.treatment, False), result.bias, nan
-    names = [contrast_name(contrast.treatments) for contrast in inference.contrasts]
-    adjusted = [nan] * len(names)
-    if contrast_name(primary) in names:
-        p_values = [contrast.bias.p_value for contrast in inference.contrasts]
-        adjusted = holm(p_values, names.index(contrast_name(primary)))
-    for name, contrast, p_value in zip(names, inference.contrasts, adjusted, strict=True):
-        yield (name, True), contrast.bias, p_value
+) -> Iterator[tuple[tuple[str, bool], Entry, float]]:
+    """Each test with its findings and, where a primary contrast is named, its adjusted p-value."""
+    for label, entry in inference.treatments.items():
+        yield (label, False), entry, nan
+    pairs = list(combinations(inference.treatments, 2))
+    named = next((pair for pair in pairs if set(pair) == set(primary)), None)
+    for pair, entry in zip(pairs, inference.contrasts(pairs, named), strict=True):
+        yield (
+            (contrast_name(pair), True),
+            entry,
+            entry["adjusted_p_values"]["bias"] if named else nan,
+        )
 
 
 def _measured_bias(treatment: Treatment, population: Population) -> float:

@@ -14,6 +14,8 @@ import pandas as pd
 
 RESAMPLES: Final = 19_999
 """A permutation test is exact up to this many arrangements, and draws as many beyond."""
+_MOST_PERMUTED: Final = 40
+"""With more groups, the normal approximation to a rank test is good even with ties."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,8 @@ def permutation_test(
     """Tests the difference in means by giving the treatments to the groups in every other way.
 
     With `denominators`, a mean is the sum of the values over the sum of those, as in `ratio`.
-    The difference is divided by its standard error, since treatments can differ in spread.
+    The difference is divided by its jackknife standard error, since treatments can differ in
+    spread: Janssen (1997), Statistics & Probability Letters 36(1).
     """
     from scipy import stats  # Slow to load.
 
@@ -46,7 +49,7 @@ def permutation_test(
         for side in (one.astype(int), other.astype(int)):
             total = bottoms[side].sum(axis, keepdims=True)
             means.append(tops[side].sum(axis, keepdims=True) / total)
-            shares.append((tops[side] - means[-1] * bottoms[side]) / total)
+            shares.append((tops[side] - means[-1] * bottoms[side]) / (total - bottoms[side]))
         errors = shares[0] - shares[1] if paired else np.concatenate(shares, axis)
         # Rounded, so that arrangements which tie are counted as ties.
         gap = np.round(means[0] - means[1], 10).squeeze(axis)
@@ -73,24 +76,29 @@ def rank_test(values: Any, clusters: Any, is_first: Any, denominators: Any = Non
     if min(len(first), len(second)) < 2:
         return GroupTest(nan, paired, groups)
     one, other = (np.round(side[:, 0] / side[:, 1], 10) for side in (first, second))
+    gaps = np.round(one - other, 10) if paired else np.r_[one, other]
+    if not (gaps.any() if paired else np.ptp(gaps)):
+        return GroupTest(1.0, paired, groups)
+    # With ties, the usual tables of these tests are wrong, so the ranks are permuted.
+    method: Any = "auto"
+    if len(np.unique(abs(gaps) if paired else gaps)) < len(gaps) <= _MOST_PERMUTED:
+        method = stats.PermutationMethod(RESAMPLES, rng=np.random.default_rng(0))
     if paired:
-        gaps = np.round(one - other, 10)
-        p_value = stats.wilcoxon(gaps).pvalue if gaps.any() else 1.0
-    else:
-        p_value = stats.mannwhitneyu(one, other).pvalue if np.ptp([*one, *other]) else 1.0
-    return GroupTest(float(p_value), paired, groups)
+        return GroupTest(float(stats.wilcoxon(gaps, method=method).pvalue), paired, groups)
+    return GroupTest(float(stats.mannwhitneyu(one, other, method=method).pvalue), paired, groups)
 
 
 def holm(p_values: Sequence[float], primary: int | None = None) -> list[float]:
     """The p-values adjusted for their number by Holm's method.
 
-    The one at the index `primary` was named in advance: it stays as it is, and is not counted.
-    Neither is a NaN.
+    The one at the index `primary` stays as it is, and is not counted. Neither is a NaN.
     """
     adjusted = np.array(p_values, dtype=float)
     family = [i for i in np.argsort(adjusted) if i != primary and not np.isnan(adjusted[i])]
-    steps = adjusted[family] * np.arange(len(family), 0, -1)
-    adjusted[family] = np.maximum.accumulate(steps).clip(max=1)
+    if len(family) > 1:
+        from statsmodels.stats.multitest import multipletests
+
+        adjusted[family] = multipletests(adjusted[family], method="holm")[1]
     return [float(p_value) for p_value in adjusted]
 
 

@@ -1,10 +1,12 @@
-"""The one type for an estimate with its uncertainty."""
+"""The one type for an estimate with its uncertainty, and estimates as tables."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from math import copysign, inf, isfinite, nan
-from typing import Final
+from typing import Any, Final
 
 import numpy as np
+import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 LEVEL: Final = 0.05
@@ -65,3 +67,24 @@ class Estimate:
     def to_json(self) -> dict[str, float | None]:
         """The fields by name, with None for NaN."""
         return {key: value if isfinite(value) else None for key, value in asdict(self).items()}
+
+
+def as_table(entries: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+    """A row for each entry. An estimate x becomes the columns x, x_low and x_high."""
+    table = estimate_table(entries)
+    tests = [f"{name}_{part}" for name in table for part in ("std_error", "p_value")]
+    return table.drop(columns=tests, errors="ignore")
+
+
+def estimate_table(entries: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+    """A row for each entry, with `Estimate.columns`. What is no single value is left out."""
+    rows = []
+    for entry in entries:
+        row: dict[str, Any] = {}
+        for name, value in entry.items():
+            if isinstance(value, Estimate):
+                row |= value.columns(name)
+            elif not isinstance(value, list | tuple | Mapping):
+                row[name] = value
+        rows.append(row)
+    return pd.DataFrame(rows)

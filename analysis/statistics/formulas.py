@@ -1,6 +1,7 @@
 """From a researcher's formula to the numbers of a regression.
 
-The notation is patsy's. What follows a `|` gets fixed effects, such as `| participant + turn`.
+The notation is patsy's. What follows a `|` gets fixed effects, such as `| participant + turn`, or
+in a mixed model a random intercept. A family may come first, as in `logit: hold ~ turn_total`.
 """
 
 import re
@@ -19,6 +20,13 @@ from patsy.tokens import python_tokenize
 from solver.errors import InputError, TooLargeError, unknown
 
 MOST_TERMS: Final = 100
+FAMILIES: Final = {
+    "ols": "Least squares",
+    "logit": "Logit",
+    "probit": "Probit",
+    "mixed": "Mixed model",
+    "interval": "Interval regression",
+}
 _NAMES: Final = patsy.EvalEnvironment([{"np": np}])
 
 Codes = NDArray[np.intp]
@@ -32,6 +40,19 @@ class Matrices(NamedTuple):
     fixed_effects: dict[str, Codes]
 
 
+def family_of(formula: str) -> tuple[str, str]:
+    """The family, and the rest. No outcome has a colon in it, so one before the ~ ends a family."""
+    named = re.match(r"\s*(\w+)\s*:(?=.*~)(.*)", formula, re.DOTALL)
+    if not named:
+        return "ols", formula
+    family, rest = named[1].lower(), named[2].strip()
+    if family not in FAMILIES:
+        raise unknown(f"family in {formula!r}:", family, FAMILIES)
+    if family == "mixed":
+        rest = re.sub(r"\+\s*\(\s*1\s*\|\s*(\w+)\s*\)(.*)", r"\2 | \1", rest)
+    return family, rest
+
+
 def columns_in(formula: str, columns: Sequence[str]) -> list[str]:
     """Those of the columns that the formula names."""
     return [name for name in columns if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", formula)]
@@ -40,6 +61,7 @@ def columns_in(formula: str, columns: Sequence[str]) -> list[str]:
 def matrices(data: pd.DataFrame, formula: str) -> Matrices:
     """Leaves out the rows that lack one of the formula's variables."""
     used = _complete_rows(data[columns_in(formula, list(map(str, data)))].reset_index(drop=True))
+    _refuse_spoilt_numbers(data[list(used)], formula)
     try:
         found = _build(used, formula) if len(used) else None
     except InputError:
@@ -51,6 +73,22 @@ def matrices(data: pd.DataFrame, formula: str) -> Matrices:
     if not (np.isfinite(found.terms).all(axis=None) and np.isfinite(found.outcome).all()):
         raise InputError(f"The formula {formula!r} gives an infinite value, as log(0) does.")
     return found
+
+
+def _refuse_spoilt_numbers(data: pd.DataFrame, formula: str) -> None:
+    """One word among numbers makes the column text, which would enter as a set of dummies."""
+    for name in data.select_dtypes(["str", "object"]):
+        cells = data[name][data[name] != ""].value_counts()
+        words = cells[pd.to_numeric(cells.index.str.replace(",", "."), errors="coerce").isna()]
+        asked_for = re.search(
+            rf"(C\(\s*|\|.*){re.escape(name)}\b|{re.escape(name)}\s*[=!]=", formula
+        )
+        is_label = name in ("treatment", "session", "cluster", "participant", "game")
+        if 0 < 2 * len(words) < len(cells) - len(words) and not (asked_for or is_label):
+            raise InputError(
+                f"The column {name} holds numbers, but also {words.index[0]!r}. Empty such cells, "
+                f"or write C({name}) for a dummy for each value."
+            )
 
 
 def _build(data: pd.DataFrame, formula: str) -> Matrices:
@@ -131,6 +169,9 @@ def _explain(error: Exception, formula: str, data: pd.DataFrame) -> InputError:
     if isinstance(error.__cause__, NameError) and error.__cause__.name:
         return unknown(f"variable in {formula!r}:", error.__cause__.name, map(str, data))
     if re.search(r"\(\s*1\s*\|", formula):
-        return InputError(f"{formula!r} asks for random effects. For fixed ones, end it in | NAME.")
+        return InputError(
+            f"{formula!r} asks for random effects: begin it with mixed:. For fixed ones, end it in "
+            "| NAME."
+        )
     reason = getattr(error, "message", error)
     return InputError(f"The formula {formula!r} cannot be used: {reason}.")

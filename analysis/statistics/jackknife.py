@@ -3,19 +3,25 @@
 A statistic is recomputed without each cluster in turn, and the squared changes are added up. With
 few or uneven clusters that sum is both too large and very uncertain. So we work out its mean and
 variance for this very design, had the errors been independent and normal. The mean says how much to
-scale it down, and the variance gives the degrees of freedom of Student's t (Hansen's adjusted
-jackknife). With equal clusters this is exactly the t-test on their means, paired or not.
+scale it down, and the variance gives the degrees of freedom of Student's t. With equal clusters
+this is exactly the t-test on their means, paired or not.
+
+Hansen (2025), "Standard errors for difference-in-difference regression", Journal of Applied
+Econometrics 40(3).
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import hypot, isfinite
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.optimize import brentq
+from scipy.special import stdtr
 
-from analysis.statistics.estimate import Estimate
+from analysis.statistics.estimate import LEVEL, Estimate
 
 Floats = NDArray[np.float64]
 
@@ -32,11 +38,29 @@ class Jackknife:
     """By cluster: the statistic without that cluster, minus `value`."""
     weights: pd.DataFrame
     """By cluster: its weight in each of the statistics of which this is the difference."""
+    least_error: float = 0.0
+    """A few clusters can agree by luck, but a mean is never surer than its data make it."""
+    allowance: float = 0.0
+    """The systematic error that the interval allows for, in whichever direction does most harm."""
 
     def __sub__(self, other: "Jackknife") -> "Jackknife":
         weights = pd.concat([self.weights, other.weights], axis=1, ignore_index=True).fillna(0.0)
         first, second = (one.changes.reindex(weights.index, fill_value=0) for one in (self, other))
-        return Jackknife(self.value - other.value, first - second, weights)
+        least, allowance = (
+            hypot(self.least_error, other.least_error),
+            max(self.allowance, other.allowance),
+        )
+        return Jackknife(self.value - other.value, first - second, weights, least, allowance)
+
+    def by_cluster(self) -> pd.Series:
+        """Each cluster's own value, worked back from the statistic without that cluster.
+
+        For a mean, this is the cluster's mean. For Kaplan and Meier's estimate it is the
+        pseudo-value, which unlike an estimate from the cluster alone does not lose long turns.
+        """
+        weights = self.weights.iloc[:, 0]
+        own = self.value - self.changes * (weights.sum() - weights) / weights
+        return own[weights > 0]
 
     def error(self) -> tuple[float, float]:
         """The standard error and its degrees of freedom. NaN unless each side has two clusters."""
@@ -51,7 +75,23 @@ class Jackknife:
 
     def estimate(self) -> Estimate:
         """The value with its interval, standard error and p-value."""
-        return Estimate.from_error(self.value, *self.error())
+        error, freedom = self.error()
+        if not isfinite(self.value + error + self.allowance):
+            return Estimate(self.value)
+        error = max(error, self.least_error)
+        if not self.allowance:
+            return Estimate.from_error(self.value, error, freedom)
+        error = max(error, 1e-9)
+
+        def chance_of(size: float) -> float:
+            """Of an estimate at least this far from zero, were the truth at the allowance."""
+            t = (np.array([self.allowance, -self.allowance]) - abs(size)) / error
+            return float(stdtr(freedom, t).sum())
+
+        widest = 2 * (self.allowance + Estimate.from_error(0, error, freedom).high)
+        reach = brentq(lambda size: chance_of(size) - LEVEL, 0, widest)
+        low, high = self.value - reach, self.value + reach
+        return Estimate(self.value, low, high, chance_of(self.value), error)
 
 
 def jackknife(value: float, without: Any, weights: Any = None, clusters: Any = None) -> Jackknife:
@@ -73,6 +113,11 @@ def jackknife(value: float, without: Any, weights: Any = None, clusters: Any = N
         changes = changes.set_axis(pd.Index(clusters))
     sizes = np.ones(len(changes)) if weights is None else np.asarray(weights, dtype=float)
     return Jackknife(float(value), changes, pd.DataFrame(sizes, changes.index))
+
+
+def without_interval(value: float = np.nan) -> Jackknife:
+    """A statistic from too few clusters, or by default from no data."""
+    return jackknife(value, [])
 
 
 def ratio(numerators: Any, denominators: Any, clusters: Any) -> Jackknife:

@@ -8,10 +8,3 @@ from design.games.registry import type_of as type_of
 from design.games.step import Step
 
 __all__ = ["Column", "GameSettings", "GameType", "Step", "Traits", "games", "log_of"]
-
-
-def __getattr__(name: str) -> dict[str, type[GameSettings]]:
-    """`GAMES` is the released name for each game's settings."""
-    if name != "GAMES":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return {each: game.settings for each, game in games().items()}

@@ -23,13 +23,14 @@ class Traits(NamedTuple):
     model
         A model of choice or a computer's strategy, or None for the game's own choice.
     shortfall, noise
-        For games in which a player has an aim: its mean shortfall and its standard deviation.
+        For games in which a player has an aim: its mean shortfall, or None for the game's own
+        choice, and its standard deviation.
     lapses
         The share of moves made at random, or None for the game's own choice.
     """
 
     model: str | None = None
-    shortfall: float = 0.0
+    shortfall: float | None = 0.0
     noise: float = 0.0
     lapses: float | None = None
 
@@ -89,6 +90,10 @@ class GameSettings(Settings):
     def simulated_loss(self, traits: Traits, chance: Random) -> float:
         """The chance of winning that a pilot's subject believes that they give away in a game."""
         return 0.0
+
+    def planted(self, traits: Traits) -> str:
+        """What a pilot's subjects are made to do, for the reader of its report."""
+        return ""
 
     def score_line(self, state: Any) -> str:
         """How a game stands, in a few characters, for the experimenter."""

@@ -29,7 +29,8 @@ Formulas = Annotated[
     list[str] | None,
     typer.Option(
         "--formula",
-        help="A regression on the counted choices, such as 'loss ~ game_number'. Repeatable.",
+        help="A regression on the counted choices, such as 'loss ~ game_number'. It may begin with "
+        "logit:, probit:, mixed: or interval:. Repeatable.",
     ),
 ]
 KeepInterrupted = Annotated[
@@ -147,6 +148,9 @@ def show(analysis: "Analysis") -> None:
     """Each report's findings, its summary, and the researcher's own regressions."""
     for report in analysis.reports.values():
         stdout.print(report.title + " (simulated subjects)" * report.simulated, style="bold")
+        for question, answer in report.answers.items():
+            stdout.print(f"\n{question}", style="bold")
+            stdout.print(_printable(answer), soft_wrap=False)
         for finding in report.findings:
             stdout.print(f"\n{_printable(finding)}", soft_wrap=False)
         own = [table for table in report.tables if table.name.startswith("regression_")]

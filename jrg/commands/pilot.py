@@ -22,7 +22,12 @@ def command(
         Path, typer.Option(file_okay=False, help="The folder for the export and the report.")
     ],
     seed: int = 1,
-    shortfall: Annotated[float, typer.Option(help="Points that subjects aim short by.")] = 4.0,
+    shortfall: Annotated[
+        float | None,
+        typer.Option(
+            help="Points that subjects aim short by.", show_default="4, or 1 if committed"
+        ),
+    ] = None,
     noise: Annotated[float, typer.Option(help="The aim's standard deviation, in points.")] = 4.0,
     lapses: Annotated[
         float | None, typer.Option(min=0, max=1, help="The share of moves made at random.")
@@ -47,6 +52,9 @@ def command(
     def draw(treatment: Treatment, chance: Random) -> Player[Any]:
         return treatment.game.simulated_subject(traits, treatment.computer, chance)
 
+    def believed_loss(treatment: Treatment, chance: Random) -> float:
+        return treatment.game.simulated_loss(traits, chance)
+
     for one in designs.values():
         check_bots(one, study or Path())
     out.mkdir(parents=True, exist_ok=True)
@@ -60,11 +68,17 @@ def command(
         treatment.game.computer(treatment.computer)
     sizes = {name: _size(one, subjects) for name, one in designs.items()}
     with progress_bar("Simulated subjects are playing") as progress:
-        sessions = pilot(sizes, changes, draw, seed, study, progress)
+        sessions = pilot(sizes, changes, draw, seed, study, progress, believed_loss)
     for table in earlier:
         table.unlink(missing_ok=True)
     export(sessions, out)
-    analysis = analyze_files([out], out, reading=Reading(study=study))
+    analysis = analyze_files([out], reading=Reading(study=study))
+    planted = (arm.game.planted(traits) for one in designs.values() for arm in one.treatments)
+    if pattern := " and ".join(dict.fromkeys(filter(None, planted))):
+        analysis = analysis.noting(
+            f"This pattern was planted: the simulated subjects have {pattern}."
+        )
+    analysis.write(out)
     if as_json:
         print_json(analysis.to_dict())
     else:
@@ -74,5 +88,5 @@ def command(
 
 def _size(design: Design, subjects: int) -> int:
     """Rounded up to whole blocks, of one matching group for each treatment."""
-    people = subjects * (1 if design.parts else len(design.treatments))
+    people = subjects * len({t.between if design.parts else t.label for t in design.treatments})
     return -(-people // design.block_size) * design.block_size

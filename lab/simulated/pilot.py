@@ -31,6 +31,7 @@ def pilot(
     seed: int,
     study: Path | None = None,
     progress: Callable[[float], None] = lambda share: None,
+    believed_loss: Callable[[Treatment, Random], float] = lambda treatment, chance: 0.0,
 ) -> list[Session]:
     """Plays one session of each named config, with this many subjects.
 
@@ -57,6 +58,8 @@ def pilot(
                     SimulatedSubject(url, session, draw, Random(f"{seed}/{config}/{place}"))
                     for place, url in enumerate(urls)
                 ]
+                for subject in subjects[code]:
+                    subject.believed_loss = believed_loss
             try:
                 asyncio.run(_play(subjects, partial(recorded, server), progress))
             except JrgError as error:

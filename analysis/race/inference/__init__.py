@@ -1,33 +1,18 @@
-"""The mixture of rules of behaviour: its fit to each treatment, and the verdict."""
+"""The mixture of rules of behaviour. `mixture` has the model, and `estimation` the verdict."""
 
-from analysis.race.inference.description import describe_model
-from analysis.race.inference.effects import EFFECTS
-from analysis.race.inference.estimation import estimate
-from analysis.race.inference.intervals import ALLOWANCE, CALIBRATED_GROUPS, FEWEST_GROUPS
-from analysis.race.inference.results import (
-    Comparison,
-    Contrast,
-    FixedAim,
-    Inference,
-    ModelFit,
-    StatedPlans,
-    TreatmentInference,
-)
-from analysis.statistics.estimate import Estimate
+from analysis.race.inference.effects import EFFECTS, LARGE_UNEXPLAINED
+from analysis.race.inference.estimation import FEW_TURNS, Inference, estimate
+from analysis.race.inference.mixture import describe_model
+from analysis.race.inference.sample import ALLOWANCE, CALIBRATED_GROUPS, FEWEST_GROUPS
 
 __all__ = [
     "ALLOWANCE",
     "CALIBRATED_GROUPS",
     "EFFECTS",
     "FEWEST_GROUPS",
-    "Comparison",
-    "Contrast",
-    "Estimate",
-    "FixedAim",
+    "FEW_TURNS",
+    "LARGE_UNEXPLAINED",
     "Inference",
-    "ModelFit",
-    "StatedPlans",
-    "TreatmentInference",
     "describe_model",
     "estimate",
 ]

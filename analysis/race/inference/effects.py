@@ -1,4 +1,4 @@
-"""What moves a person's aim from turn to turn.
+"""What moves a person's aim beyond their rule: named effects, and all that the rules miss.
 
 Each subject keeps their likeliest rule and their own level, and the aim is lowered by a
 coefficient times each regressor. Turns are compared at nearly the same scores, because a bust
@@ -9,12 +9,13 @@ from collections.abc import Callable
 from typing import Final
 
 import numpy as np
-from scipy.sparse import csr_array
+import pandas as pd
+from scipy.sparse import csr_array, hstack
 
 from analysis.behaviour.rules import Logit, Rule, with_lapses
 from analysis.behaviour.turns import Floats, Ints, neutral_aim
 from analysis.race.inference import likelihood
-from analysis.race.inference.model import Model, has_aim
+from analysis.race.inference.mixture import Model, has_aim
 from analysis.race.inference.sample import Play
 from analysis.statistics.estimate import Estimate
 
@@ -25,6 +26,11 @@ EFFECTS: Final = {
     "per_roll": "Each further roll, at a given total",
     "per_game": "Each further game",
 }
+LARGE_UNEXPLAINED: Final = 1.5
+"""In points. Beyond this, the rules miss something, and nobody is said to follow them."""
+_FOLDS, _MAP_CELLS = 5, 10
+_PRIOR_SPREAD: Final = 2.0
+"""In points, of each of the flexible model's coefficients: its ridge penalty."""
 _BY_TURN: Final = ("after_bust", "rival_bust", "rival_bold", "per_game")
 _LEAST_ERROR: Final = 0.02
 """In points. Play without noise has no residuals, and rounding must not pass for an effect."""
@@ -64,6 +70,101 @@ def effects(model: Model) -> dict[str, Estimate]:
             totals, _among(model, rolling), _LEAST_ERROR
         ).estimate()
     return found
+
+
+def unexplained(model: Model) -> tuple[float, list[str], pd.DataFrame]:
+    """The spread of what the rules miss in aims, what that goes with, and a map of the aims.
+
+    A flexible model of position and experience is fitted to the rules' misses in some subjects, and
+    set against the misses of the others. The covariance of the two is the variance that it truly
+    foretells, since what it found by chance does not recur. The idea is the completeness of
+    Fudenberg, Kleinberg, Liang and Mullainathan (2022), Journal of Political Economy 130(4).
+    """
+    followers = [each for each in model.followers() if has_aim(each[0])]
+    if not followers:
+        return np.nan, [], pd.DataFrame()
+    turns = pd.concat([_turns_of(each, model.lapses) for each in followers], ignore_index=True)
+    subject, score, weight = (turns[name].to_numpy() for name in ("subject", "slope", "weight"))
+    families = _features(turns)
+    blocks = [
+        _members(pd.factorize(codes)[0], np.ones(len(turns))).T
+        for own in families.values()
+        for codes in own
+    ]
+    family = np.repeat(
+        [name for name, own in families.items() for _ in own], [b.shape[1] for b in blocks]
+    )
+    x, folds = csr_array(hstack(blocks)), []
+    for fold in range(_FOLDS):
+        # A subject's level takes up the mean of their misses, so only the rest can be foretold.
+        own = np.where(subject % _FOLDS == fold, 1.0, 0.0)
+        sums = (_members(subject, own * weight) @ x).toarray()
+        means = sums / np.bincount(subject, own * weight).clip(1e-9)[:, None]
+        moments = (x.T @ x.multiply((own * weight)[:, None])).toarray() - sums.T @ means
+        folds.append((moments, x.T @ (own * score) - np.bincount(subject, own * score) @ means))
+    moments, scores = (np.array(each) for each in zip(*folds, strict=True))
+    ridge = np.eye(x.shape[1]) / _PRIOR_SPREAD**2
+
+    def foretold(used: np.ndarray) -> float:
+        others = (moments.sum(axis=0) - moments + ridge)[:, used][:, :, used]
+        fitted = np.linalg.solve(others, (scores.sum(axis=0) - scores)[:, used, None])[..., 0]
+        return float(np.sqrt(max((fitted * scores[:, used]).sum(), 0) / max(weight.sum(), 1e-9)))
+
+    alone = {name: foretold(family == name) for name in families}
+    strongest = [
+        n for n in sorted(alone, key=lambda n: -alone[n]) if alone[n] > 0.75 * max(alone.values())
+    ]
+    missed = x @ np.linalg.solve(moments.sum(axis=0) + ridge, scores.sum(axis=0))
+    turns["aim"] -= _centred(missed[:, None], weight, [subject])[:, 0]
+    cells = turns.groupby(
+        [turns[name] * _MAP_CELLS // 1 / _MAP_CELLS for name in ("score", "rival")]
+    )
+    aim_map = cells.agg(
+        turns=("aim", "size"), aim=("aim", "mean"), benchmark=("benchmark", "mean")
+    ).reset_index()
+    aim_map.insert(0, "treatment", model.sample.treatment)
+    return foretold(family != ""), strongest[:2], aim_map
+
+
+def _turns_of(follower: Follower, lapses: float) -> pd.DataFrame:
+    """What each turn says of its aim. Scores are shares of the goal."""
+    rule, play, level, _ = follower
+    turns, subjects = play.turns, play.subject.max() + 1
+    slope, weight = _derivatives(follower, np.zeros(len(turns)), None, lapses)
+    own_level = np.bincount(play.chooser, level, subjects) / np.bincount(
+        play.chooser, None, subjects
+    ).clip(1)
+    return pd.DataFrame(
+        {
+            "subject": play.subject,
+            "slope": slope * np.isin(play.subject, _without_the_foretold(follower)[1].subject),
+            "weight": weight,
+            "aim": rule.aims(turns) - own_level[play.subject],
+            "benchmark": turns.benchmark,
+            "score": turns.score / turns.race.goal,
+            "rival": turns.rival / turns.race.goal,
+            "game": turns.game_number,
+            "banked": np.nan_to_num(turns.banked, nan=-1),
+            "rival_banked": np.nan_to_num(turns.rival_banked, nan=-1),
+        }
+    )
+
+
+def _features(turns: pd.DataFrame) -> dict[str, list[pd.Series]]:
+    """The flexible model: a coefficient for each class of each of these, fine and coarse."""
+    score, rival, game = turns["score"], turns["rival"], turns["game"]
+    stage = (game - 1) * 10 // max(game.max(), 10)
+    return {
+        "their own score": [score * 50 // 1, score * 20 // 1, score * 5 // 1],
+        "the rival's score": [rival * 10 // 1],
+        "the lead": [
+            np.sign(score - rival),
+            np.ceil((score - rival) * 10),
+            score * 5 // 1 * 5 + rival * 5 // 1,
+        ],
+        "experience": [stage, stage // 3 * 10 + (turns["benchmark"] // 8).clip(upper=9)],
+        "how the last turns ended": [np.sign(turns["banked"]), np.sign(turns["rival_banked"])],
+    }
 
 
 def _without_the_foretold(follower: Follower) -> Follower:
@@ -108,7 +209,7 @@ def _constant(play: Play) -> Floats:
 
 def _extra_rolls(play: Play) -> Floats:
     """The dice thrown so far, beyond the number that this total takes on average."""
-    return play.choices.rolls - play.choices.at / play.turns.race.points_per_die
+    return play.choices.dice - play.choices.at / play.turns.race.points_per_die
 
 
 def _regressors(play: Play) -> Floats:

@@ -1,16 +1,37 @@
-"""Fits the mixture: each rule's share, and how levels and noises spread among its followers.
+"""The model: a finite mixture of rules of behaviour, fitted to one treatment.
 
-Within a rule, level and log noise are independent and normal between subjects. The EM algorithm
-maximises the likelihood. Many fits run side by side, each with its own weights on the subjects:
-the first has everyone, and each of the others leaves out a matching group for the jackknife.
+Subject i follows rule r with probability p[r]. In turn t they aim for
+
+    aim[r](t) - level[i] + noise[i] * e[t],    e[t] standard normal,
+
+and hold on reaching that, or name the nearest number of dice. A share of all choices are random
+lapses. Within a rule, level and log noise are independent and normal between subjects, so
+
+    L[i] = sum over r of p[r] * integral of P(choices of i | r, level, noise) dN[r](level, noise).
+
+The bias is the benchmark minus the aim without noise, averaged over the turns played. The EM
+algorithm maximises the likelihood. Many fits run side by side, each with its own weights on the
+subjects: the first has everyone, and each of the others leaves out a group for the jackknife.
+
+Dempster, Laird and Rubin (1977), Journal of the Royal Statistical Society B 39(1), give the
+algorithm. Moffatt (2016), Experimetrics, describes such mixtures of types with lapses.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import exp, log, sqrt
 from typing import Final, NamedTuple
 
 import numpy as np
+from scipy.optimize import minimize_scalar
 
-from analysis.behaviour.turns import Floats, Ints, Mask
+from analysis.behaviour.rules import Logit, RandomChoice, Rule, with_lapses
+from analysis.behaviour.turns import Floats, Ints, Mask, Turns, spacing
+from analysis.race.inference import likelihood
+from analysis.race.inference.likelihood import ParameterGrid
+from analysis.race.inference.sample import ALLOWANCE, Play, Refits, TreatmentPlay
+from analysis.statistics.jackknife import Jackknife, without_interval
 
 LEAST_GAIN: Final = 5.0
 """The log likelihood that a rule must add: one for each of its parameters, as in Akaike's test."""
@@ -19,8 +40,9 @@ _MOST_STEPS: Final = 300
 _ROUGHLY_SETTLED, _SETTLED = 0.1, 0.004
 _FEWEST_FOLLOWERS: Final = 0.01
 _LEVEL_SPREAD, _NOISE_SPREAD = 4.0, 2.0
-"""Each rule gets one imagined follower, this many points and places in the grid from its mean.
-Otherwise a rule could shrink around a single subject."""
+"""A weak prior on each rule's spreads, in points and in places of the grid, with the weight of one
+subject. Otherwise a rule could shrink around one person: Fraley and Raftery (2007), Journal of
+Classification 24(2)."""
 _OUTLIERS: Final = 1e-6
 """The share of a rule's followers who may be anywhere on the grid."""
 
@@ -54,7 +76,7 @@ class Mixture:
     converged: bool
 
 
-def fit(log_likelihoods: Floats, levels: Floats, rules: Ints, weights: Floats) -> Mixture:
+def fit_mixture(log_likelihoods: Floats, levels: Floats, rules: Ints, weights: Floats) -> Mixture:
     """Fits a mixture of some of a grid's rules. The first stands alone unless others beat it.
 
     `log_likelihoods` is `(rules, subjects, levels, noises)` and `levels` is `(rules, levels)`.
@@ -188,3 +210,223 @@ def _moments(counts: Floats, places: Floats, before: Floats, spread: float) -> l
     mean = ((counts * places).sum(axis=-1) + 1e-6 * before) / (total + 1e-6)
     squares = (counts * (places - mean[..., None]) ** 2).sum(axis=-1)
     return [mean, np.sqrt((squares + spread**2) / (total + 1))]
+
+
+LEAST_LAPSES: Final = 0.002
+"""So that one slip of the finger cannot rule out a subject's rule."""
+MANY_LAPSES: Final = 0.01
+_MOST_LAPSES: Final = 0.5
+_MOST_ROUNDS: Final = 5
+_FEWEST_AIMING: Final = 0.2
+"""Where nearly all choose at random, the few who seem not to may only have been lucky."""
+_TRACKING_ALLOWANCE: Final = 0.05
+"""Tracking is fitted in sixths, which can move its mean about this far."""
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A treatment's fitted mixture. Arrays by rule are for `rules`, those that have followers."""
+
+    sample: TreatmentPlay
+    refits: Refits
+    grid: ParameterGrid
+    log_likelihoods: Floats
+    lapses: float
+    mixture: Mixture
+
+    @classmethod
+    def fit(cls, sample: TreatmentPlay, rules: Sequence[Rule], refits: Refits) -> "Model":
+        """Alternates between the mixture and the rate of lapses, until the rate settles."""
+        grid, lapses = ParameterGrid.around(sample, rules), LEAST_LAPSES
+        for _ in range(_MOST_ROUNDS):
+            table = grid.log_likelihoods(sample, lapses)
+            fitted = fit_mixture(table, grid.levels, np.arange(len(rules)), refits.weights)
+            model = cls(sample, refits, grid, table, lapses, fitted)
+            lapses = model._likeliest_lapses()
+            if abs(lapses - model.lapses) < max(0.2 * lapses, LEAST_LAPSES):
+                break
+        return model
+
+    def restricted(self, keep: Callable[[Rule], bool]) -> "Model":
+        """Fitted again with only some of the rules."""
+        if all(map(keep, self.rules)):
+            return self
+        rules = np.flatnonzero([keep(rule) for rule in self.grid.rules])
+        fitted = fit_mixture(self.log_likelihoods, self.grid.levels, rules, self.refits.weights)
+        return replace(self, mixture=fitted)
+
+    @cached_property
+    def rules(self) -> tuple[Rule, ...]:
+        return tuple(self.grid.rules[index] for index in self.mixture.rules)
+
+    @property
+    def names(self) -> set[str]:
+        """Of the rules that were tried, with followers or not."""
+        return {rule.name for rule in self.grid.rules}
+
+    @property
+    def log_likelihood(self) -> float:
+        return float(self.mixture.log_likelihoods[self.sample.chose].sum())
+
+    def which(self, test: Callable[[Rule], bool]) -> Mask:
+        return np.array([test(rule) for rule in self.rules], bool)
+
+    @cached_property
+    def aiming(self) -> Floats:
+        """`mixture.follows`, but 0 for random choice, which has no aim."""
+        return self.mixture.follows * self.which(has_aim)[:, None, None]
+
+    @cached_property
+    def aims(self) -> Floats:
+        """`(rules, fits, subjects)`: the subject's mean aim over their turns, under the rule."""
+        at_level_0 = [self._per_turn(rule.aims) for rule in self.rules]
+        return np.array(at_level_0)[:, None] - self.mixture.levels
+
+    @cached_property
+    def biases(self) -> Floats:
+        """`(rules, fits, subjects)`: the subject's mean benchmark minus that aim."""
+        return self._per_turn(lambda turns: turns.benchmark) - self.aims
+
+    @cached_property
+    def slopes(self) -> Floats:
+        """For each rule, the points of aim for each point of benchmark, in the turns played."""
+        turns = [play.turns for play in self.sample.plays]
+        benchmark = np.concatenate([each.benchmark - each.benchmark.mean() for each in turns])
+        aims = [np.concatenate([rule.aims(each) for each in turns]) for rule in self.rules]
+        return np.asarray(np.array(aims) @ benchmark / (benchmark @ benchmark or np.nan))
+
+    @cached_property
+    def past_goal(self) -> Floats:
+        """`(rules, fits, subjects)`: the mean points by which the aim lies past the goal.
+
+        Whoever aims there just rolls until they win, so only a number of dice shows such an aim.
+        """
+        points, shares = np.zeros((2, len(self.rules), len(self.sample.group)))
+        for index, rule in enumerate(self.rules):
+            for play in (play for play in self.sample.plays if not play.turns.race.turns.in_dice):
+                race = play.turns.race
+                goal = (np.ceil(play.turns.needed / spacing(race)) - 0.5) * spacing(race)
+                past = rule.aims(play.turns) - self.mixture.levels[index, 0, play.subject] - goal
+                points[index] += np.bincount(play.subject, past.clip(0), points.shape[1])
+                shares[index] += np.bincount(play.subject, past > 0, points.shape[1])
+        moved = self.mixture.levels - self.mixture.levels[:, :1]
+        return np.asarray((points[:, None] - shares[:, None] * moved) / self.sample.turns.clip(1))
+
+    def bias(self, up_to_goal: bool = False) -> Jackknife:
+        """The benchmark minus the aim, over the turns of subjects who have one."""
+        turns, follows = self.sample.turns * self.sample.chose, self.aiming[:, 0]
+        if follows.sum(axis=0)[self.sample.chose].mean() < _FEWEST_AIMING:
+            return without_interval()
+        squares = (self.biases[:, 0] - np.nan_to_num(self.expected(self.biases))) ** 2
+        variances = (follows * (squares + self.mixture.level_variances)).sum(axis=0)
+        least = sqrt(turns**2 @ variances) / (turns @ follows.sum(axis=0))
+        biases = self.biases + self.past_goal if up_to_goal else self.biases
+        totals, counts = (self.aiming * biases).sum(axis=0), self.aiming.sum(axis=0)
+        return self.refits.mean(turns * totals, turns * counts, least, ALLOWANCE)
+
+    def tracking(self) -> Jackknife:
+        """Never surer than a slope through the stops seen, were each off by one die."""
+        stops = [
+            play.turns.benchmark[play.choices.turn[play.stops]] / play.turns.race.points_per_die
+            for play in self.sample.plays
+        ]
+        least = 1 / sqrt(sum(len(each) * each.var() for each in stops if len(each)) + 1)
+        totals = np.tensordot(self.slopes, self.aiming, 1)
+        return self.refits.mean(totals, self.aiming.sum(axis=0), least, _TRACKING_ALLOWANCE)
+
+    def share(self, *names: str) -> Jackknife:
+        """Never surer than the share of as many subjects whose rules were known."""
+        follows = self.mixture.follows[self.which(lambda rule: rule.name in names)].sum(axis=0)
+        subjects = self.sample.chose.sum() + 4
+        share = (follows[0] @ self.sample.chose + 2) / subjects
+        return self.refits.mean(follows, np.ones(1), sqrt(share * (1 - share) / subjects))
+
+    def expected(self, values: Floats) -> Floats:
+        """Each subject's mean of a value over the rules with an aim, by their probabilities."""
+        follows = self.aiming[:, 0]
+        with np.errstate(invalid="ignore"):
+            return np.asarray((follows * values[:, 0]).sum(axis=0) / follows.sum(axis=0))
+
+    @cached_property
+    def likeliest(self) -> Ints:
+        """Each subject's likeliest variant, as a place in `rules`."""
+        return np.asarray(self.mixture.follows[:, 0].argmax(axis=0))
+
+    def noise(self, rule: int, place: Floats) -> Floats:
+        """A standard deviation or a precision, from its place in the grid."""
+        noises = self.grid.noises[self.mixture.rules[rule]]
+        return np.asarray(np.exp(np.interp(place, np.arange(len(noises)), np.log(noises))))
+
+    def followers(self) -> Iterator[tuple[Rule, Play, Floats, Floats]]:
+        """Each rule's likeliest followers: their play, and the level and noise at each choice."""
+        for index, rule in enumerate(self.rules):
+            noises = self.noise(index, self.mixture.noises[index])
+            for play in self.sample.plays:
+                own = play.in_turns(((self.likeliest == index) & self.sample.chose)[play.subject])
+                if len(own.rows):
+                    yield rule, own, self.mixture.levels[index, 0, own.chooser], noises[own.chooser]
+
+    def _per_turn(self, value: Callable[[Turns], Floats]) -> Floats:
+        values = [value(play.turns) for play in self.sample.plays]
+        return np.asarray(self.sample.per_subject(values) / self.sample.turns.clip(1))
+
+    def _likeliest_lapses(self) -> float:
+        made = [
+            (likelihood.chances(rule, play.choices, level, noise), likelihood.moves(play.choices))
+            for rule, play, level, noise in self.followers()
+            if has_aim(rule)
+        ]
+        if not made:
+            return self.lapses
+        chances, moves = map(np.concatenate, zip(*made, strict=True))
+        best = minimize_scalar(
+            lambda x: -np.log(with_lapses(chances, exp(x), moves)).sum(),
+            bounds=(log(LEAST_LAPSES), log(_MOST_LAPSES)),
+            options={"xatol": 0.05},
+        )
+        return exp(best.x)
+
+
+def has_aim(rule: Rule) -> bool:
+    return not isinstance(rule, RandomChoice)
+
+
+def has_one_aim_a_turn(rule: Rule) -> bool:
+    """Whether the rule takes each turn's stop at face value, as the shortfall does."""
+    return not (isinstance(rule, Logit | RandomChoice) or rule.redrawn)
+
+
+def describe_model(rules: Sequence[Rule] = ()) -> str:
+    """The model in one paragraph, for a report or a preregistration.
+
+    Parameters
+    ----------
+    rules : sequence of Rule, optional
+        A researcher's own rules.
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> describe_model().startswith("Each subject follows one rule")
+    True
+    """
+    own = "".join(f"the rule “{name}”; " for name in dict.fromkeys(rule.name for rule in rules))
+    return (
+        "Each subject follows one rule: the equilibrium; an aim that tracks the equilibrium's "
+        "partly, by one to five sixths; a fixed aim in points; a fixed count of dice; keeping "
+        f"pace with the rival; {own}or random choice. A subject has a level of their own, which "
+        "shifts the rule's aim, and a noise of their own. Noise is a normal error in the aim, "
+        "drawn once a turn. For the equilibrium and a fixed aim it may instead be drawn at each "
+        "choice, and for the equilibrium it may be logit choice on the true win probabilities. "
+        "Within each of these variants, level and log noise are normal between subjects, and a "
+        "common share of all choices are random lapses. The mixture is fitted to each treatment "
+        "by maximum likelihood, keeping the variants that each add at least 5 to the log "
+        "likelihood. The bias is the benchmark minus the aim without noise, averaged over the "
+        "turns played by subjects who have an aim. Standard errors come from refitting without "
+        "each matching group in turn, and intervals of the bias allow for half a point of "
+        "systematic error. An aim past the goal cannot be seen, so a verdict must also hold with "
+        "aims cut at the points needed."
+    )

@@ -1,4 +1,4 @@
-"""A log's turns and choices as the arrays that the model explains."""
+"""A log's turns and choices as the arrays that the model explains, and its matching groups."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.behaviour.turns import TIE, Choices, Floats, Ints, Mask, Positions, Turns
+from analysis.statistics.jackknife import Jackknife, jackknife, without_interval
 from solver import Race
 from solver.race.die import USUAL_DIE, as_die
 from solver.race.rules import HOLD
@@ -130,7 +131,9 @@ def _moves(counted: pd.DataFrame) -> tuple[dict[str, Ints], list[Race]]:
             return np.full(len(counted), absent)
         return np.asarray(counted[name].to_numpy(np.float64, na_value=absent), np.int64)
 
-    moves = {name: whole(name) for name in ("turn", "score", "turn_total", "dice", "plan")}
+    moves = {
+        name: whole(name) for name in ("turn", "score", "turn_total", "dice", "plan", "assigned")
+    }
     moves |= {f"rival_{k}": whole(f"rival_{k}") for k in range(1, whole("players").max(initial=0))}
     moves["game_number"], moves["row"] = whole("game_number", 1), np.arange(len(counted))
     moves["game"] = pd.factorize(counted["game"], sort=True)[0]
@@ -177,7 +180,9 @@ def _turns(race: Race, starts: dict[str, Ints]) -> Turns:
     follows &= np.diff(sort_key(starts["subject"], starts["game"]), prepend=-1) == 0
     earlier = np.where(follows[:, None], np.roll(scores, 1, axis=0), np.nan)
     positions = Positions(race, scores[example])
-    return Turns.seen(positions, position, starts["turn"], earlier, starts["game_number"])
+    return Turns.seen(
+        positions, position, starts["turn"], earlier, starts["game_number"], starts["assigned"] == 1
+    )
 
 
 def _has_benchmark(choices: Choices) -> Mask:
@@ -207,3 +212,63 @@ def sort_key(*columns: Ints) -> Ints:
     for column in columns:
         key = key * (column.max(initial=0) + 1) + column
     return key
+
+
+FEWEST_GROUPS: Final = 3
+CALIBRATED_GROUPS: Final = 6
+ALLOWANCE: Final = 0.5
+"""In points. Aims this close to the benchmark all make the equilibrium's choices, and how a subject
+rounds an aim, or the shape of their noise, moves an estimate about as far."""
+MOST_REFITS: Final = 64
+"""With more matching groups than this, they are left out in this many bundles."""
+
+
+@dataclass(frozen=True, eq=False)
+class Refits:
+    """The weights on a sample's subjects: all of them, and then without each group in turn."""
+
+    group: Ints
+    """Each subject's place in `names`, or -1 if they made no choice."""
+    names: Ints
+    """The groups' numbers in the whole log, by which contrasts pair them."""
+
+    @classmethod
+    def of(cls, sample: TreatmentPlay, bundles: Ints) -> "Refits":
+        """`bundles` says, for each of the log's clusters, with which others it is left out."""
+        group = np.full(len(sample.group), -1)
+        group[sample.chose], names = pd.factorize(bundles[sample.group[sample.chose]], sort=True)
+        return cls(group, names)
+
+    @property
+    def weights(self) -> Floats:
+        """`(fits, subjects)`."""
+        left_out = np.arange(-1, len(self.names) if len(self.names) >= FEWEST_GROUPS else 0)
+        return np.asarray(
+            ((self.group >= 0) & (self.group != left_out[:, None])).astype(np.float64)
+        )
+
+    def mean(
+        self, totals: Floats, counts: Floats, least_error: float = 0.0, allowance: float = 0.0
+    ) -> Jackknife:
+        """The subjects' totals over their counts. Both may differ by fit: `(fits, subjects)`."""
+        weights = self.weights
+        counts = weights * counts
+        with np.errstate(divide="ignore", invalid="ignore"):
+            values = (weights * totals).sum(axis=1) / counts.sum(axis=1)
+        sizes = np.bincount(self.group + 1, counts[0], len(self.names) + 1)[1:]
+        if (sizes > 0.01 * sizes.max()).sum() < FEWEST_GROUPS:
+            return without_interval(values[0])
+        refitted = jackknife(values[0], values[1:], sizes, self.names)
+        return replace(refitted, least_error=least_error, allowance=allowance)
+
+
+def bundle(samples: list[TreatmentPlay]) -> Ints:
+    """For each cluster, a number that it shares with those that are left out together with it.
+
+    Only clusters that met the same treatments share one, so that contrasts still pair them.
+    """
+    met = np.zeros(len(samples[0].clusters) if samples else 0, np.int64)
+    for sample in samples:
+        met = pd.factorize(2 * met + np.isin(np.arange(len(met)), sample.group))[0]
+    place = pd.Series(met).groupby(met).cumcount().to_numpy()
+    return np.asarray(met * MOST_REFITS + place % MOST_REFITS)

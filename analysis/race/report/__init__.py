@@ -1,50 +1,68 @@
-"""The race's report: the answer first, and then the evidence."""
+"""The race's report: the answers first, then a short body, and the rest in an appendix."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
+from pathlib import Path
 
 from analysis.logs.moves import is_simulated
-from analysis.race.measurements import Measurements
-from analysis.race.report import bias, cost, model, observed, sentences
-from analysis.race.report.blocks import Block
+from analysis.race.report import bias, model, observed, sentences
+from analysis.race.results import Results
 from analysis.race.scoring import SCORED
 from analysis.race.subjects import SUBJECTS
+from analysis.race.turns import TURNS
 from analysis.report import Dataset, Report, ReportTable, Section
-from analysis.statistics.regression import regression_tables
+from analysis.report.document import Block
+from analysis.report.estimates import regression_tables
+
+SCRIPTS = sorted(Path(__file__).parents[2].glob("scripts/[!_]*.py"))
 
 
-def race_report(measured: Measurements) -> Report:
-    evidence = {
-        "What subjects did": observed.play(measured),
-        "Bias": bias.verdicts(measured),
-        "Parts and their order": bias.parts(measured),
-        "Stated plans": bias.stated_plans(measured),
-        "How subjects play": model.rules(measured),
-        "What moves them": model.effects(measured),
-        "Choices against the equilibrium": observed.choices(measured),
-        "Against rivals like the subjects": cost.against_rivals(measured),
-        "Decision times": observed.times(measured),
-        "The researcher's regressions": regression_tables(measured.regressions),
+def race_report(results: Results) -> Report:
+    found = results.findings
+    sample = found.sample.section(*bias.sensitivity(results))
+    datasets = [Dataset("scored_decisions", results.decisions, SCORED)]
+    title, simulated = "Bias in the jeopardy race", is_simulated(results.decisions)
+    if results.choices.empty:
+        return Report(title, ["There are no choices to measure."], [sample], datasets, simulated)
+    regressions = list(regression_tables(results.regressions))
+    body: dict[str, Iterable[Block | None]] = {
+        "Bias": bias.verdicts(results),
+        "What subjects did": observed.play(results),
+        "At each assigned position": observed.positions(results),
+        "Choosing to commit": bias.demand(results),
+        "How subjects play": model.rules(results),
+        "With and without the flagged": bias.screening(results),
+        "The researcher's regressions": regressions[:1],
     }
-    datasets = [Dataset("scored_decisions", measured.decisions, SCORED)]
-    sections, findings, headline = [], ["There are no choices to measure."], None
-    if len(measured.choices):
-        datasets.append(Dataset("subjects", measured.subjects, SUBJECTS))
-        sections = [_section(title, blocks) for title, blocks in evidence.items()]
-        findings = list(sentences.findings(measured.treatments, measured.contrasts))
-        headline = bias.headline(measured)
-    sample = measured.sample.section(*bias.sensitivity(measured))
+    appendix: dict[str, Iterable[Block | None]] = {
+        "Parts and their order": bias.parts(results),
+        "Interior turns": bias.interior(results),
+        "Stated plans": bias.stated_plans(results),
+        "Tests from no model, and who played": observed.details(results),
+        "The model in full": model.details(results),
+        "What moves a person's aim": model.effects(results),
+        "Choices against the equilibrium": observed.choices(results),
+        "Against rivals like the subjects": bias.against_rivals(results),
+        "Each regression in full": regressions[1:],
+    }
+    sections = [_section(name, own, name in appendix) for name, own in (body | appendix).items()]
     return Report(
-        title="Bias in the jeopardy race",
-        findings=findings,
-        sections=[*(section for section in sections if section.blocks), sample],
-        datasets=datasets,
-        simulated=is_simulated(measured.decisions),
-        headline=headline,
+        title,
+        list(sentences.findings(found.treatments, found.contrasts)),
+        [*(section for section in sections if section.blocks), sample],
+        [
+            *datasets,
+            Dataset("subjects", results.subjects, SUBJECTS),
+            Dataset("turns", results.turns, TURNS),
+        ],
+        simulated,
+        headline=bias.headline(results),
         key_table="treatments",
+        answers=sentences.answers(found.treatments, found.contrasts, results.moves),
+        scripts=SCRIPTS,
     )
 
 
-def _section(title: str, blocks: Iterator[Block]) -> Section:
+def _section(title: str, blocks: Iterable[Block | None], in_appendix: bool) -> Section:
     """Without the tables and figures for which the log has no data."""
     kept = [b for b in blocks if b and not (isinstance(b, ReportTable) and b.frame.empty)]
-    return Section(title, kept if any(not isinstance(block, str) for block in kept) else [])
+    return Section(title, kept if any(not isinstance(b, str) for b in kept) else [], in_appendix)

@@ -1,5 +1,7 @@
 """The race report's figures. Each draws one table on a matplotlib figure."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import cycle
 from typing import Final
 
@@ -11,11 +13,22 @@ from matplotlib.ticker import MaxNLocator
 
 from analysis.race.describe import FARTHEST, SITUATIONS
 from analysis.race.play import DICE
-from analysis.report.plots import BENCHMARK, COLOURS, band, by_treatment, label, legend, panels
+from analysis.report import ReportFigure
+from analysis.report.plots import (
+    BENCHMARK,
+    COLOURS,
+    band,
+    by_treatment,
+    height_for,
+    label,
+    legend,
+    panels,
+)
 from solver.race.methods import TURN_RULES
 
 SHARE: Final = "share of "
 """In the headline's table, this precedes a rule's name."""
+NO_RULE: Final = "none of ours"
 
 _CAUTIOUS, _BOLD, _GREEN, _PINK, _AMBER, _SKY = COLOURS
 _INK = "#222222"
@@ -27,11 +40,23 @@ _RULES = {
     "fixed count": _PINK,
     "keep pace": "#5D3A9B",
     "random": "#999999",
+    NO_RULE: "#dddddd",
 }
 _OWN_RULES = (_BOLD, "#8C613C", "#F0E442")
 _FITTED = "Fitted, with no memory"
+_ENDS = ("0", "half", "goal")
 _FEWEST = 10
 """A rate from fewer choices than this is not drawn."""
+
+
+def plotted(
+    name: str, title: str, table: pd.DataFrame, draw: Callable[..., None], note: str = ""
+) -> ReportFigure | None:
+    """A figure with a panel for each treatment, if the table has any."""
+    if table.empty:
+        return None
+    height = height_for(table["treatment"].nunique())
+    return ReportFigure(name, title, partial(draw, table), note, height, table)
 
 
 def headline_height(treatments: int) -> float:
@@ -40,7 +65,7 @@ def headline_height(treatments: int) -> float:
 
 def headline(table: pd.DataFrame, figure: Figure) -> None:
     labels, rows = [label(text, 28) for text in table["treatment"]], np.arange(len(table))
-    titles = ("Dice a turn", "Bias, in points", "Rules followed")
+    titles = ("Dice a turn", "Bias, in points", "Best-fitting rules")
     dice, bias, rules = panels(figure, titles, row_labels=labels)
     best = table[f"equilibrium_{DICE}"]
     dice.hlines(rows, table[DICE], best, color="#cccccc", linewidth=1)
@@ -61,6 +86,52 @@ def headline(table: pd.DataFrame, figure: Figure) -> None:
     rules.set(xlim=(0, 1), xticks=(0, 0.5, 1), xlabel="Share of subjects")
     rules.xaxis.set_major_formatter(_percent)
     legend(figure)
+
+
+def aim_map(table: pd.DataFrame, figure: Figure) -> None:
+    """A pair of panels for each treatment, and two pairs across."""
+    groups, edges = dict(list(table.groupby("treatment"))), np.linspace(0, 1, 11)
+    down, across = -(-len(groups) // 2), 2 * min(len(groups), 2)
+    figure.set_layout_engine(None)
+    figure.set_figheight(height := 0.5 + 2.3 * down)
+    margins = {
+        "left": 0.08,
+        "right": 0.89,
+        "top": 1 - 0.7 / height,
+        "bottom": 0.55 / height,
+        "hspace": 0.5,
+    }
+    grid = figure.subplots(
+        down, across, sharex=True, sharey=True, squeeze=False, gridspec_kw=margins
+    )
+    most = 5 * np.ceil(table["benchmark"].quantile(0.9) / 5)
+    panel = iter(grid.flat)
+    for treatment, rows in groups.items():
+        rows = _enough(rows, "turns")
+        for column, who in (("aim", "Subjects"), ("benchmark", "Equilibrium")):
+            cells, axes = np.full((10, 10), np.nan), next(panel)
+            cells[tuple((10 * rows[["rival", "score"]].to_numpy().T).round().astype(int))] = rows[
+                column
+            ]
+            mesh = axes.pcolormesh(edges, edges, cells, vmin=0, vmax=most)
+            axes.set_title(f"{label(treatment, 60)[:24]}\n{who}", fontsize=10.5, y=1)
+            axes.set(xticks=(0, 0.5, 1), yticks=(0, 0.5, 1), xticklabels=_ENDS, yticklabels=_ENDS)
+            axes.grid(False)
+    for axes in panel:
+        axes.remove()
+    figure.supxlabel("Own score")
+    figure.supylabel("Best rival's score", x=0.005)
+    scale = figure.add_axes((0.91, margins["bottom"], 0.015, margins["top"] - margins["bottom"]))
+    figure.colorbar(mesh, scale, label="Points aimed for", extend="max")
+
+
+def positions(table: pd.DataFrame, figure: Figure) -> None:
+    ends = 0, table[["benchmark", "aim"]].max(axis=None) + 3
+    for axes, rows in by_treatment(figure, table, "Benchmark, in points", "Mean aim"):
+        axes.vlines(rows["benchmark"], rows["aim_low"], rows["aim_high"], color=_SKY)
+        axes.plot(rows["benchmark"], rows["aim"], "o", color=_CAUTIOUS, ms=4, label="Subjects")
+        axes.plot(ends, ends, **BENCHMARK, label="Equilibrium")
+        axes.set(xlim=ends, ylim=ends)
 
 
 def hold_rates(table: pd.DataFrame, figure: Figure) -> None:

@@ -5,23 +5,37 @@ from collections.abc import Iterator
 import pandas as pd
 
 from analysis.race import describe
-from analysis.race.inference import EFFECTS, describe_model
-from analysis.race.measurements import Measurements
+from analysis.race.inference import EFFECTS, LARGE_UNEXPLAINED, describe_model
 from analysis.race.report import figures
-from analysis.race.report.blocks import Block, name_of, plotted, spelled_out
-from analysis.race.tables import estimate_table, rows_by_name
+from analysis.race.report.figures import plotted
+from analysis.race.report.sentences import name_of, spelled_out
+from analysis.race.results import Results
 from analysis.report import ReportTable
-from analysis.report.document import shown
+from analysis.report.document import Block, shown
+from analysis.statistics.estimate import estimate_table
 
 _LEAST_SHARE = 0.005
+_WIDEST = 10
+"""In points. An effect with a wider margin than this could be anything that a person might do."""
 
 
-def rules(measured: Measurements) -> Iterator[Block]:
-    yield describe_model(measured.options.rules)
-    yield _shares(measured)
-    yield _tracking(measured)
-    yield _variants(measured)
-    subjects = measured.subjects
+def rules(results: Results) -> Iterator[Block | None]:
+    yield _shares(results)
+    yield plotted(
+        "aim_map",
+        "The aim at each pair of scores, beside the equilibrium's",
+        results.inference.tables["aim_map"],
+        figures.aim_map,
+        "Subjects' aims are from their rules and a flexible model of what those miss. Blank "
+        "positions were seldom met.",
+    )
+
+
+def details(results: Results) -> Iterator[Block | None]:
+    yield describe_model(results.options.rules)
+    yield _tracking(results)
+    yield _variants(results)
+    subjects = results.subjects
     yield plotted(
         "subjects",
         "Each subject's bias and likeliest rule",
@@ -33,25 +47,28 @@ def rules(measured: Measurements) -> Iterator[Block]:
     yield plotted(
         "fit",
         "Fitted against observed play",
-        measured.inference.fit_check,
+        results.inference.tables["fit_check"],
         figures.fit,
         "A model that describes the subjects passes through the dots. Noise of a kind that it "
         "lacks could pass for a bias.",
     )
 
 
-def effects(measured: Measurements) -> Iterator[Block]:
-    table = rows_by_name(measured.treatments, "effects", "effect", "points")
+def effects(results: Results) -> Iterator[Block | None]:
+    table = results.effects.assign(effect=lambda table: table["effect"].map(EFFECTS))
+    vague = table["points_high"] - table["points"] > _WIDEST
+    for label, own in table[vague].groupby("treatment"):
+        yield f"In “{label}”, these cannot be estimated from the data: {'; '.join(own['effect']).lower()}."
     yield ReportTable(
         "effects",
         "How a subject's aim moves, in points",
-        table.assign(effect=table["effect"].map(EFFECTS)),
+        table[~vague],
         "Positive is more cautious. Each compares a subject with themselves, given their rule and "
         "the position. The p-values are not adjusted for their number.",
         unfolded="points",
     )
-    yield from _fixed_aims(measured)
-    choices = describe.with_fitted(measured.choices, measured.inference.predicted)
+    yield from _fixed_aims(results)
+    choices = describe.with_fitted(results.counted, results.inference.tables["predicted"])
     yield plotted(
         "situations",
         "Errors when behind or ahead, and after a bust",
@@ -72,30 +89,36 @@ def effects(measured: Measurements) -> Iterator[Block]:
         )
 
 
-def _shares(measured: Measurements) -> ReportTable:
-    table = rows_by_name(measured.treatments, "rules", "rule", "share")
-    # A rule that the treatment cannot show has a share of exactly 0, and no standard error.
-    table = table[(table["share"] > 0) | table["share_std_error"].notna()]
-    likeliest = measured.subjects.groupby(["treatment", "rule"])["rule_probability"]
+def _shares(results: Results) -> ReportTable:
+    table = results.rules
+    table = table[table["share"] >= _LEAST_SHARE]
+    missed = "; ".join(
+        f"{shown(each['unexplained'], '.1f')} in “{label}”"
+        for label, each in results.inference.treatments.items()
+    )
+    likeliest = results.subjects.groupby(["treatment", "rule"])["rule_probability"]
     table = table.drop(columns="share_p_value").join(
         likeliest.agg(subjects="size", certainty="mean"), on=["treatment", "rule"]
     )
     return ReportTable(
         "rules",
-        "The share of subjects who follow each rule",
+        "The share of subjects whom each rule fits best",
         table.assign(subjects=table["subjects"].fillna(0).astype(int)),
         "The last two columns count the subjects for whom the rule is likeliest, and give its "
-        "mean probability among them. data/subjects.csv has each subject's rule and bias.",
+        "mean probability among them. data/subjects.csv has each subject's rule and bias. "
+        "Rules that fit nobody are left out. What the rules miss, yet position and experience "
+        f"foretell in other subjects, has a standard deviation in points of {missed}. Over "
+        f"{LARGE_UNEXPLAINED:g}, a rule is only the nearest of those tried.",
         formats={"share": ".0%", "certainty": ".0%"},
         headings={"subjects": "Likeliest for", "certainty": "Its probability"},
         unfolded="share",
     )
 
 
-def _tracking(measured: Measurements) -> ReportTable:
+def _tracking(results: Results) -> ReportTable:
     named = [
-        *((each["treatment"], each) for each in measured.treatments),
-        *((name_of(each), each) for each in spelled_out(measured.contrasts)),
+        *((each["treatment"], each) for each in results.findings.treatments),
+        *((name_of(each), each) for each in spelled_out(results.findings.contrasts)),
     ]
     return ReportTable(
         "tracking",
@@ -111,20 +134,21 @@ def _tracking(measured: Measurements) -> ReportTable:
     )
 
 
-def _variants(measured: Measurements) -> ReportTable:
-    variants = measured.inference.variants
+def _variants(results: Results) -> ReportTable:
+    variants = results.variants
     fits = "".join(
-        f" In “{each.treatment}”, {each.lapse_rate:.1%} of choices are lapses, and the log "
-        f"likelihood is {shown(each.log_likelihood, ',.1f')}."
-        for each in measured.inference.treatments
-        if pd.notna(each.log_likelihood)
+        f" In “{label}”, {each['lapse_rate']:.1%} of choices are lapses, and the log "
+        f"likelihood is {shown(each['log_likelihood'], ',.1f')}."
+        for label, each in results.inference.treatments.items()
+        if pd.notna(each["log_likelihood"])
     )
     return ReportTable(
         "model",
         "The model in full",
         variants[variants["share"] >= _LEAST_SHARE].dropna(axis=1, how="all"),
         "Sizes are in points. The spread is the standard deviation between "
-        "subjects, and the noise that of one subject's aim. Variants with a share under "
+        "subjects, and the noise that of one subject's aim. These are the settings to give "
+        "jrg power. Variants with a share under "
         f"{_LEAST_SHARE:.1%} are left out.{fits}",
         formats={"share": ".0%", "precision": ",.0f"}
         | dict.fromkeys(("bias", "aim", "spread", "noise_sd"), ".1f"),
@@ -132,10 +156,10 @@ def _variants(measured: Measurements) -> ReportTable:
     )
 
 
-def _fixed_aims(measured: Measurements) -> Iterator[Block]:
+def _fixed_aims(results: Results) -> Iterator[Block | None]:
     table = estimate_table(
         {"treatment": each["treatment"], **each["fixed_aim"]}
-        for each in measured.treatments
+        for each in results.findings.treatments
         if each["fixed_aim"]
     )
     if table.empty:

@@ -1,24 +1,27 @@
 """The findings in plain words."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Final
+from typing import Any, Final
 
 import pandas as pd
 
 from analysis.logs.rows import count
-from analysis.race.contrasts import Entry
-from analysis.race.inference import CALIBRATED_GROUPS, FEWEST_GROUPS
+from analysis.race.codebook import FREE_ROLL
+from analysis.race.inference import CALIBRATED_GROUPS, FEW_TURNS, FEWEST_GROUPS, LARGE_UNEXPLAINED
 from analysis.race.play import DICE, DICE_UP_TO_GOAL
-from analysis.race.report.blocks import MOST_CONTRASTS, spelled_out
 from analysis.report.document import p_text, shown
 from analysis.statistics.estimate import LEVEL, Estimate
 
+Entry = Mapping[str, Any]
+
 SAME_DICE: Final = 0.25
 """Treatments throw the same number of dice if the difference's interval is within this of zero."""
-_TELLING_TURNS: Final = 25
-"""With fewer turns a subject, rules are too hard to tell apart for the findings to name one."""
+MOST_CONTRASTS: Final = 6
+"""Beyond this many, only the primary contrast is spelled out."""
+_MOST_ANSWERED: Final = 3
 
 _RULES: Final = {
+    "fixed aim or count": "keep to a fixed aim or a fixed number of dice",
     "equilibrium": "follow the equilibrium from position to position",
     "partial tracking": "respond partly to the score",
     "fixed aim": "keep to a fixed aim",
@@ -26,6 +29,70 @@ _RULES: Final = {
     "keep pace": "keep pace with the rival",
     "random": "choose at random",
 }
+
+
+def spelled_out(contrasts: Sequence[Entry]) -> list[Entry]:
+    """The contrasts that get sentences and details, the primary one first."""
+    few = len(contrasts) <= MOST_CONTRASTS
+    return sorted((c for c in contrasts if few or c["primary"]), key=lambda c: not c["primary"])
+
+
+def name_of(contrast: Entry) -> str:
+    return " minus ".join(contrast["treatments"])
+
+
+def answers(
+    treatments: Sequence[Entry], contrasts: Sequence[Entry], moves: pd.DataFrame
+) -> dict[str, str]:
+    """The paper's two questions. The second compares free roll with commitment in the same race."""
+    assigned = moves[moves["self_chosen"] == 0].drop_duplicates("treatment").set_index("treatment")
+    rolling = set(assigned.index[assigned["method"] == FREE_ROLL])
+    early = [t for t in treatments if t["treatment"] in (rolling or assigned.index)] or treatments
+    pairs = [
+        each
+        for each in sorted(contrasts, key=lambda each: not each["primary"])
+        if len(rolling.intersection(each["treatments"])) == 1
+        and len(
+            assigned.loc[list(each["treatments"]), ["players", "goal", "die"]].drop_duplicates()
+        )
+        == 1
+    ]
+    reduces = [_reduces(pair, rolling) for pair in pairs] or [
+        "Not tested: no two treatments are free roll and commitment in the same race."
+    ]
+    found = {
+        "Do people stop too early?": list(map(_too_early, early)),
+        "Does commitment reduce that?": reduces,
+    }
+    return {
+        question: " ".join(
+            [*said[:_MOST_ANSWERED], "The rest follow below."] if said[_MOST_ANSWERED:] else said
+        )
+        for question, said in found.items()
+    }
+
+
+def _too_early(entry: Entry) -> str:
+    where, bias = f"in “{entry['treatment']}”", entry["bias"]
+    if pd.isna(bias.low):
+        return f"Not tested {where}."
+    return {
+        "cautious": f"Yes {where}, by {_stated(bias)}.",
+        "bold": f"No: {where} they go too far, by {_stated(bias.scaled(-1))}.",
+        "none": f"Not shown {where}: the bias is {_stated(bias)}.",
+    }[entry["verdict"]]
+
+
+def _reduces(contrast: Entry, rolling: set[str]) -> str:
+    side = 1 if contrast["treatments"][0] in rolling else -1
+    free, bound = (f"“{label}”" for label in contrast["treatments"][::side])
+    gap = contrast["bias"].scaled(side)
+    if pd.isna(gap.low):
+        return f"Not tested for {bound} against {free}."
+    if contrast["verdict"] == "none":
+        return f"Not shown: the bias in {free} minus that in {bound} is {_stated(gap)}."
+    answer, way = ("Yes", "lower") if gap.sign > 0 else ("No", "higher")
+    return f"{answer}: the bias is {way} in {bound} than in {free}, by {_stated(gap.scaled(gap.sign))}."
 
 
 def findings(treatments: Sequence[Entry], contrasts: Sequence[Entry]) -> Iterator[str]:
@@ -41,7 +108,7 @@ def findings(treatments: Sequence[Entry], contrasts: Sequence[Entry]) -> Iterato
     if len(contrasts) > MOST_CONTRASTS:
         others = [each for each in contrasts if not each["primary"]]
         bias, thrown = (
-            sum(each["adjusted_p_values"][name] < LEVEL for each in others)
+            sum(each["adjusted_p_values"].get(name, 1) < LEVEL for each in others)
             for name in ("bias", DICE)
         )
         yield (
@@ -62,6 +129,11 @@ def _treatment(entry: Entry) -> Iterator[str]:
     if pd.isna(bias.low):
         yield f"{name}, there is no verdict."
         yield from entry["notes"][:1] if entry["clusters"] < FEWEST_GROUPS else entry["notes"]
+    elif bias.sign and entry["verdict"] == "none":
+        yield (
+            f"{name}, no bias can be claimed: it is {_stated(bias)}, but with aims cut at the "
+            f"goal, past which they cannot be seen, it is {_stated(entry['bias_up_to_goal'])}."
+        )
     elif bias.sign > 0:
         yield f"{name}, subjects are cautious: they stop short by {_stated(bias)}."
     elif bias.sign < 0:
@@ -69,9 +141,15 @@ def _treatment(entry: Entry) -> Iterator[str]:
     else:
         yield f"{name}, no bias shows once noise is allowed for: {_stated(bias)}."
     dice, best = entry[DICE].estimate, entry[f"equilibrium_{DICE}"]
-    yield f"They throw {dice:.1f} dice a turn, where equilibrium play throws {best:.1f}."
+    if pd.notna(dice):
+        yield f"They throw {dice:.1f} dice a turn, where equilibrium play throws {best:.1f}."
     if pd.notna(bias.low):
-        if entry["turns"] >= _TELLING_TURNS * entry["subjects"]:
+        if entry["unexplained"] > LARGE_UNEXPLAINED:
+            yield (
+                f"The rules miss something, by {entry['unexplained']:.1f} points, and it goes with "
+                f"{' and '.join(entry['unexplained_by'])}."
+            )
+        elif entry["turns"] >= FEW_TURNS * entry["subjects"]:
             yield from _commonest(entry["rules"])
         yield from _caveats(entry)
     stop = (entry["stated_plans"] or {}).get("stop_shortfall", Estimate())
@@ -118,6 +196,12 @@ def _bias_contrast(entry: Entry, adjust: bool) -> Iterator[str]:
         yield f"The data cannot tell whether {first} and {second} differ in bias."
         return
     who = "The same subjects" if entry["paired"] else "Subjects"
+    if bias.sign and entry["verdict"] == "none":
+        yield (
+            f"No difference in bias can be claimed between {first} and {second}: it is "
+            f"{_stated(bias)}, but {_stated(entry['bias_up_to_goal'])} with aims cut at the goal."
+        )
+        return
     if bias.sign:
         more, less = (first, second)[:: bias.sign]
         size = _stated(bias.scaled(bias.sign))
@@ -141,10 +225,10 @@ def _contrast_caveats(entry: Entry) -> Iterator[str]:
     order = entry.get("order_effect")
     if order is None:
         return
-    if pd.isna(order[DICE].estimate):
+    if pd.isna(order[DICE].estimate) and pd.isna(order["bias"].estimate):
         yield "All groups met the two in the same order, so this may be an effect of practice."
         return
-    tests = {"bias": order["bias"].p_value, "dice a turn": order["p_value"]}
+    tests = {"bias": order["bias"].p_value, "dice a turn": order.get("p_value", 1)}
     if moved := [f"{name} ({p_text(p)})" for name, p in tests.items() if p < LEVEL]:
         yield f"An effect of the parts' order shows in {' and in '.join(moved)}."
         alone = _stated(entry["first_part"]["bias"].scaled(sign))

@@ -33,6 +33,7 @@ _TRAITS: Final = {
     "loss_aversion": (1.0, "The weight on losing the turn total."),
     "believed_odds": (1.0, "How many times the true odds of a bust subjects believe."),
     "gamblers_fallacy": (0.0, "The share by which the believed odds grow with each die of a run."),
+    "aware": (0.5, "The share who know what their bias costs, when they choose a method."),
 }
 """Fields of a Population, each with its default here and its help."""
 _MOVE_AN_AIM: Final = ("bias", "after_bust", "loss_aversion", "believed_odds", "gamblers_fallacy")
@@ -87,7 +88,7 @@ def _scenario(
     from analysis.simulation.study import check_races
     from design import load_design
 
-    plan = load_design(design, study, changed_settings(settings))
+    plan = load_design(design, study, changed_settings(settings)).with_chosen_starts()
     check_races(plan)
     own = load_rules(rules) if rules else ()
     shares = _shares(model or ["threshold"])
@@ -134,9 +135,12 @@ def _flag(trait: str) -> str:
 
 def _trait_option(trait: str) -> Parameter:
     default, text = _TRAITS[trait]
-    flags = [_flag(trait), "--shortfall"] if trait == "bias" else [_flag(trait)]
     option = Option(
-        *flags, metavar="NUMBER", help=text, show_default=f"{default:g}", rich_help_panel=_PANEL
+        _flag(trait),
+        metavar="NUMBER",
+        help=text,
+        show_default=f"{default:g}",
+        rich_help_panel=_PANEL,
     )
     kind = Annotated[list[str] | None, option]
     return Parameter(trait, Parameter.KEYWORD_ONLY, default=None, annotation=kind)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import takewhile
 from random import Random
-from typing import Annotated, Any, Final, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Final, Literal, Self
 
 from pydantic import BeforeValidator, Field, PlainSerializer, field_validator, model_validator
 
@@ -20,6 +20,9 @@ from solver.race.die import USUAL_DIE, Die, as_die, die_text
 from solver.race.rules import DEFAULT_MAX_DICE, HOLD, ROLL, Method, Race, RaceState
 from solver.race.strategies import NAMES, check_strategy, computer_player
 from solver.rules import FORFEIT, Player
+
+if TYPE_CHECKING:
+    from analysis.simulation import Population
 
 # Stored as text, which oTree's form for a new session can edit.
 DieSetting = Annotated[
@@ -230,14 +233,27 @@ class RaceSettings(GameSettings):
         return self._player(lambda race: computer_player(strategy, race))
 
     def simulated_subject(self, traits: Traits, computer: str, chance: Random) -> Player[RaceState]:
-        from analysis.simulation import Population
-
-        model = traits.model or "threshold"
-        bias = traits.shortfall if model in ("threshold", "logit") else 0
-        population = Population(model, bias, traits.noise, lapses=traits.lapses or 0)
+        population = self._population(traits)
         # One seed, so that the same person states the plan and then rolls.
         seed = chance.getrandbits(64)
         return self._player(lambda race: population.draw(race, Random(seed)))
+
+    def simulated_loss(self, traits: Traits, chance: Random) -> float:
+        return self._population(traits).believed_loss(self.race, chance)
+
+    def planted(self, traits: Traits) -> str:
+        bias = self._population(traits).bias
+        return f"a bias of {bias:g} by {self.method}" if bias else ""
+
+    def _population(self, traits: Traits) -> "Population":
+        """Unless told otherwise, the paper's pattern: too cautious, and less so when committed."""
+        from analysis.simulation import Population
+
+        model, bias = traits.model or "threshold", traits.shortfall
+        if bias is None:
+            bias = 1 if self.race.turns.lottery else 4
+        bias = bias if model in ("threshold", "logit") else 0
+        return Population(model, bias, traits.noise, lapses=traits.lapses or 0)
 
     def for_practice(self) -> Self:
         if self.one_turn:

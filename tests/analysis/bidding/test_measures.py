@@ -4,9 +4,9 @@ from functools import partial
 import pandas as pd
 import pytest
 
-from analysis.findings import as_table
 from analysis.games import Options
 from analysis.pipeline import analyze_files
+from analysis.statistics.estimate import as_table
 from jrg.games.bidding.analysis.game import measure
 from jrg.games.bidding.analysis.log import prepare
 from jrg.games.bidding.analysis.scoring import score

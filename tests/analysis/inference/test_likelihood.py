@@ -3,7 +3,7 @@ import pytest
 
 from analysis.behaviour.rules import BUILT_IN, LOGIT, Guessing, with_lapses
 from analysis.race.inference import likelihood
-from analysis.race.inference.grid import ParameterGrid
+from analysis.race.inference.likelihood import ParameterGrid
 from analysis.race.inference.sample import samples
 from analysis.simulation import Population
 from solver import Race

@@ -42,7 +42,7 @@ ANALYSIS = """
 from dataclasses import replace
 from pathlib import Path
 
-from analysis.basic.game import basic_analysis
+from analysis.basic import basic_analysis
 from .game import LOG
 
 BASIC = basic_analysis("digging", LOG)

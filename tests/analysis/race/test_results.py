@@ -4,8 +4,8 @@ import pytest
 
 from analysis import measure_bias, read_log
 from analysis.race.audit import prepare
+from analysis.race.play import adherence
 from analysis.race.report.sentences import findings
-from analysis.race.stated_plans import adherence
 from analysis.statistics.comparisons import holm
 from solver import Race
 from solver.errors import InputError

@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
+from analysis.report.estimates import regression_tables
 from analysis.statistics.jackknife import difference, mean
-from analysis.statistics.regression import regress, regression_tables
+from analysis.statistics.regression import regress
 from solver.errors import InputError
 
 RNG = np.random.default_rng(0)

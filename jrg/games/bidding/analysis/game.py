@@ -4,10 +4,10 @@ from functools import partial
 
 import pandas as pd
 
-from analysis.basic.contrasts import contrasts, one_cluster_warnings, pairs_of
-from analysis.findings import Findings
+from analysis.findings import Findings, one_cluster_warnings
 from analysis.games import GameAnalysis, Options
 from analysis.logs.sample import Sample
+from analysis.statistics.contrasts import contrasts_of_means, pairs_of
 from analysis.statistics.regression import regress
 from jrg.games.bidding.analysis import measures
 from jrg.games.bidding.analysis.codebook import DECISIONS, SCORED
@@ -23,18 +23,17 @@ def measure(log: pd.DataFrame, options: Options) -> Findings:
     boards = {each["treatment"]: each["board"] for each in treatments}
     pairs = [
         pair
-        for pair in pairs_of(boards, options.primary)
+        for pair in pairs_of(counted, options.primary)
         if boards[pair[0]] == boards[pair[1]] or pair == options.primary
     ]
     regressions = {formula: regress(counted, formula) for formula in options.formulas}
     return Findings(
         treatments,
-        contrasts(counted, measures.CONTRASTED, pairs, options.primary),
+        contrasts_of_means(counted, measures.CONTRASTED, pairs, options.primary),
         Sample(scored, scored["excluded"], options.people),
         partial(bidding_report, counted),
         regressions,
         one_cluster_warnings(treatments),
-        released={"regressions": regressions},
     )
 
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.basic.contrasts import contrast_tables
-from analysis.findings import Findings, as_table
+from analysis.findings import Findings
 from analysis.logs.moves import is_simulated
 from analysis.logs.rows import count
 from analysis.report import Dataset, Report, ReportTable, Section
 from analysis.report.document import shown
-from analysis.statistics.regression import regression_tables
+from analysis.report.estimates import contrast_tables, regression_tables
+from analysis.statistics.estimate import as_table
 from jrg.games.bidding.analysis import figures
 from jrg.games.bidding.analysis.benchmark import HEX_SAMPLES
 from jrg.games.bidding.analysis.codebook import SCORED

@@ -4,11 +4,11 @@ from functools import partial
 
 import pandas as pd
 
-from analysis.basic.contrasts import contrasts, one_cluster_warnings, pairs_of
-from analysis.findings import Findings
+from analysis.findings import Findings, one_cluster_warnings
 from analysis.games import GameAnalysis, Options
 from analysis.logs import moves as logs
 from analysis.logs.sample import Sample
+from analysis.statistics.contrasts import contrasts_of_means, pairs_of
 from analysis.statistics.regression import regress
 from jrg.games.coins.analysis import measures
 from jrg.games.coins.analysis.codebook import DECISIONS, SCORED
@@ -28,17 +28,16 @@ def measure(log: pd.DataFrame, options: Options) -> Findings:
     reasons = logs.exclusions(log)
     choices = score_choices(log, logs.is_counted(reasons, options.keep_interrupted))
     treatments = measures.treatments(choices)
-    pairs = pairs_of(choices["treatment"].unique(), options.primary)
+    pairs = pairs_of(choices, options.primary)
     regressions = {formula: regress(choices, formula) for formula in options.formulas}
     return Findings(
         treatments,
-        contrasts(choices, ("best", *measures.LOSSES), pairs, options.primary),
+        contrasts_of_means(choices, ("best", *measures.LOSSES), pairs, options.primary),
         Sample(log, reasons, options.people),
         partial(coin_report, choices),
         regressions,
         one_cluster_warnings(treatments),
         {key: measures.breakdown(choices, [column]) for key, column in _BREAKDOWNS.items()},
-        released={"regressions": regressions},
     )
 
 

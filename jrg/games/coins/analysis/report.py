@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.basic.contrasts import contrast_tables, stated
-from analysis.findings import Findings, as_table
+from analysis.findings import Findings
 from analysis.logs.moves import is_simulated
 from analysis.logs.rows import count
 from analysis.report import Dataset, Report, ReportTable, Section
-from analysis.statistics.regression import regression_tables
+from analysis.report.estimates import contrast_tables, regression_tables, stated
+from analysis.statistics.estimate import as_table
 from jrg.games.coins.analysis import figures, measures
 from jrg.games.coins.analysis.codebook import SCORED
 

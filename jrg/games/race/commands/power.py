@@ -69,10 +69,10 @@ def command(
         print_json({"simulated": True, **about, **rows, "preregistration": text})
     else:
         stdout.print(f"{studies:,} simulated studies of each size", style="bold")
-        for table in _tables(result, plan.currency):
-            stdout.print(table, soft_wrap=False)
         for sentence in _advice(result, plan.currency, plan.parts):
             stdout.print(sentence, soft_wrap=False)
+        for table in _tables(result, plan.currency):
+            stdout.print(table, soft_wrap=False)
     if out:
         table_file, figure = write_curve(result, out)
         (out / DRAFT).write_text(text, encoding="utf-8")

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from jrg.games.race.population_options import Scenario, with_scenario
-from jrg.output import JsonOption, print_json, stdout
+from jrg.output import JsonOption, print_json, stderr, stdout
 from solver.errors import InputError
 
 
@@ -31,6 +31,12 @@ def command(
     log, cost, everyone = played.log(), played.cost(), played.people
     out.parent.mkdir(parents=True, exist_ok=True)
     write_frame(out, log)
+    if (lists := played.price_lists) is not None:
+        beside = out.with_stem(f"{out.stem}_price_lists")
+        write_frame(beside, lists.assign(simulated=1))
+        stderr.print(
+            f"Their answers to the prices are in {beside}. Analyse the two files together."
+        )
     if as_json:
         counts = {"subjects": everyone, "moves": len(log), "cost": float(cost)}
         print_json({"file": str(out), "simulated": True, **counts, "currency": plan.currency})

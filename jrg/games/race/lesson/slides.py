@@ -5,13 +5,16 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.behaviour.rules import FIXED_AIM, FIXED_COUNT
 from analysis.lesson import Bar, Chart, Panel, Slide, Words, per_game, share_bar
-from analysis.race.codebook import FREE_ROLL
+from analysis.race.codebook import COMMIT, FREE_ROLL
+from analysis.race.inference import LARGE_UNEXPLAINED
 from analysis.race.play import DICE
 from analysis.race.results import Results, measure_bias
 
 _MOST_RULES = 4
 _RAREST_RULE = 0.005
+_FEWEST_TURNS = 12
 
 
 def slides(log: pd.DataFrame, words: Words) -> list[Slide]:
@@ -78,7 +81,10 @@ def _contrast(results: Results, pair: list[str], words: Words) -> Slide:
 
 def _difference(results: Results, names: dict[str, str], words: Words) -> list[str]:
     contrasts = results.contrasts
-    found: Any = contrasts[contrasts[["first", "second"]].isin(names.values()).all(axis=1)].iloc[0]
+    contrasts = contrasts[contrasts[["first", "second"]].isin(names.values()).all(axis=1)]
+    if contrasts.empty:
+        return []
+    found: Any = contrasts.iloc[0]
     sign = 1 if found["first"] == names["first"] else -1
     difference = sign * found[DICE]
     if isnan(difference):
@@ -93,11 +99,19 @@ def _difference(results: Results, names: dict[str, str], words: Words) -> list[s
 
 
 def _rules(results: Results, label: str, words: Words) -> Chart:
-    rules = results.rules
-    common = rules[(rules["treatment"] == label) & (rules["share"] >= _RAREST_RULE)]
-    shares = common.nlargest(_MOST_RULES, "share").set_index("rule")["share"]
+    found = results.inference.treatments[label]
+    turns = results.turns[results.turns["treatment"] == label]
+    # Where the equilibrium goes for the goal, every rule does much the same.
+    if turns["interior"].sum() < _FEWEST_TURNS * turns["participant"].nunique():
+        return Chart(words("too_little_play"), [])
+    shares = {rule: share.estimate for rule, share in found["rules"].items()}
+    if turns["method"].iloc[0] == COMMIT:
+        shares[FIXED_COUNT] = shares.pop(FIXED_AIM)
+    common = sorted(
+        (rule for rule in shares if shares[rule] >= _RAREST_RULE), key=lambda r: -shares[r]
+    )
     bars = [
-        share_bar(words.texts.get(f"rule_{rule}".replace(" ", "_"), str(rule)), share, words)
-        for rule, share in shares.items()
+        share_bar(words.texts.get(f"rule_{rule}".replace(" ", "_"), rule), shares[rule], words)
+        for rule in ([] if found["unexplained"] > LARGE_UNEXPLAINED else common[:_MOST_RULES])
     ]
     return Chart("" if bars else words("no_rules"), bars)

@@ -1,3 +1,0 @@
-"""The released address of `design.codebook`."""
-
-from design.codebook import *  # noqa: F403
