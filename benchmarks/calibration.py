@@ -25,9 +25,9 @@ from scipy.stats import binomtest
 from analysis.race.inference import EFFECTS, LARGE_UNEXPLAINED, estimate
 from analysis.statistics.comparisons import holm
 from analysis.statistics.estimate import LEVEL, Estimate
-from design import load_design
-from benchmarks.calibration_cases import CASES, PLANTED_AFTER_BUST, Case
+from benchmarks.calibration_cases import CASES, Case
 from benchmarks.calibration_subjects import SUBJECTS, Study, play, single_turns, strangers
+from design import load_design
 
 SEED: Final = 20140101
 MOST_FALSE_ALARMS, LEAST_POWER, MOST_ERROR, LEAST_COVERAGE = 0.05, 0.90, 0.5, 0.92
@@ -52,7 +52,9 @@ def trial(case: Case, chance: Random) -> Iterator[dict[str, Any]]:
     def study(label: str) -> Study:
         race, kinds = case.arms[label]
         if case.single_turns:
-            return single_turns(race, strangers(kinds, SUBJECTS, chance), diagnostic_starts(), chance)
+            return single_turns(
+                race, strangers(kinds, SUBJECTS, chance), diagnostic_starts(), chance
+            )
         return play(race, kinds, case.groups, chance)
 
     played = {label: study(label) for label in case.arms}
@@ -71,15 +73,23 @@ def trial(case: Case, chance: Random) -> Iterator[dict[str, Any]]:
         if len(kinds) == 1 and case.has_targets:
             yield row("tracking", label, next(iter(kinds)).tracking, entry["tracking"])
         if case.details:
-            yield row("unexplained", label, float(not case.in_model), Estimate(entry["unexplained"]))
-        for name, effect in entry["effects"].items() if case.in_model and not case.single_turns else ():
+            yield row(
+                "unexplained", label, float(not case.in_model), Estimate(entry["unexplained"])
+            )
+        for name, effect in (
+            entry["effects"].items() if case.in_model and not case.single_turns else ()
+        ):
             planted = next(iter(kinds)).after_bust if name == "after_bust" else 0
             if case.details and not (name == "per_roll" and len(kinds) > 1):
                 yield row(name, label, planted, effect)
-    pairs = [(a, b) for a in played for b in played if a.startswith("commit") > b.startswith("commit")]
+    pairs = [
+        (a, b) for a in played for b in played if a.startswith("commit") > b.startswith("commit")
+    ]
     for (first, second), contrast in zip(pairs, found.contrasts(pairs), strict=True):
         truth = played[first].bias - played[second].bias
-        yield row("bias", f"{first} minus {second}", truth, contrast["bias"]) | {"verdict": contrast["verdict"]}
+        yield row("bias", f"{first} minus {second}", truth, contrast["bias"]) | {
+            "verdict": contrast["verdict"]
+        }
     if case.name in ("all rules mixed", "single turns, four rules"):
         for each in found.tables["subjects"].query("treatment == 'free roll'").itertuples():
             true = played["free roll"].rules[int(each.participant)]
@@ -107,7 +117,9 @@ def rates(trials: pd.DataFrame, kind: str) -> pd.DataFrame:
     )
     tests = judged.groupby(_KEYS, sort=False)
     columns = ["truth", "estimate", "margin", "found", "covered", "large", "has_targets"]
-    table = tests[columns].mean().assign(studies=tests.size(), chance=tests["error"].sem().fillna(0))
+    table = (
+        tests[columns].mean().assign(studies=tests.size(), chance=tests["error"].sem().fillna(0))
+    )
     return table.dropna(subset=["truth", "estimate"]).reset_index()
 
 
@@ -115,11 +127,17 @@ def misses(trials: pd.DataFrame) -> Iterator[str]:
     bias, busts = rates(trials, "bias").query("has_targets > 0"), rates(trials, "after_bust")
     missed = rates(trials, "unexplained")
     rules = trials[trials["kind"] == "rule"].assign(right=lambda own: own["test"] == own["found"])
-    rules = rules.groupby("case", as_index=False).agg(right=("right", "mean"), studies=("right", "size"))
+    rules = rules.groupby("case", as_index=False).agg(
+        right=("right", "mean"), studies=("right", "size")
+    )
     # For each target: its rows, their rate, and the least or, if negative, the most that it may be.
     targets = {
         "false alarms": (bias[bias["truth"].abs() < 0.25], "found", -MOST_FALSE_ALARMS),
-        "power": (bias[(bias["truth"].abs() > 3.75) & (bias["groups"] >= 24)], "found", LEAST_POWER),
+        "power": (
+            bias[(bias["truth"].abs() > 3.75) & (bias["groups"] >= 24)],
+            "found",
+            LEAST_POWER,
+        ),
         "coverage": (bias, "covered", LEAST_COVERAGE),
         "false alarms after a bust": (busts.query("truth == 0"), "found", -MOST_FALSE_ALARMS),
         "misfits found": (missed.query("truth == 1"), "large", LEAST_MISFITS_FOUND),
@@ -128,13 +146,19 @@ def misses(trials: pd.DataFrame) -> Iterator[str]:
     }
     p_values = {}
     for name, (rows, rate, mark) in targets.items():
-        counts = {_name(row): (row[rate] * row["studies"], row["studies"]) for _, row in rows.iterrows()}
+        counts = {
+            _name(row): (row[rate] * row["studies"], row["studies"]) for _, row in rows.iterrows()
+        }
         if counts:
             counts["all cases"] = (rows[rate] @ rows["studies"], rows["studies"].sum())
         for case, (times, studies) in counts.items():
             side = "less" if mark > 0 else "greater"
-            p_values[f"{case}: {name}"] = binomtest(round(times), int(studies), abs(mark), side).pvalue
-    yield from (name for name, p in zip(p_values, holm([*p_values.values()]), strict=True) if p < LEVEL)
+            p_values[f"{case}: {name}"] = binomtest(
+                round(times), int(studies), abs(mark), side
+            ).pvalue
+    yield from (
+        name for name, p in zip(p_values, holm([*p_values.values()]), strict=True) if p < LEVEL
+    )
     for _, row in pd.concat([bias, busts.query("truth == @PLANTED_AFTER_BUST")]).iterrows():
         if not abs(row["estimate"] - row["truth"]) <= MOST_ERROR + 3 * row["chance"]:
             yield f"{_name(row)}: size"
@@ -170,7 +194,14 @@ def _stored(cases: Sequence[Case], seed: int, number: int, folder: Path | None) 
     if path and path.exists():
         return pd.read_csv(path)
     trials = pd.DataFrame(
-        {"verdict": "", "found": "", "case": case.name, "groups": case.groups, "has_targets": case.has_targets, **row}
+        {
+            "verdict": "",
+            "found": "",
+            "case": case.name,
+            "groups": case.groups,
+            "has_targets": case.has_targets,
+            **row,
+        }
         for case in cases
         if case.groups != 24 or number % THINNING == 0
         for row in trial(case, Random(f"{seed}/{number}/{case.name}/{case.groups}"))

@@ -78,7 +78,9 @@ def _cases() -> Iterator[Case]:
     yield _both("mixed, reacting to busts", reacting, details=True)
     for style in ("get ahead", "learn", "round scores", "ease off", "tire", "guard"):
         outside = {"free roll": (FREE, {Subject(style): 1.0})}
-        yield Case(f"not in the model: {style}", outside, details=True, has_targets=False, in_model=False)
+        yield Case(
+            f"not in the model: {style}", outside, details=True, has_targets=False, in_model=False
+        )
     yield Case("fixed aim of 25", {"free roll": (FREE, {replace(fixed, aim=25): 1})}, details=True)
     for name in ("threshold, sd 8", "logit, precision 50"):
         yield Case(f"{name}, in detail", {"free roll": (FREE, {noises[name]: 1})}, details=True)

@@ -162,7 +162,9 @@ def _aim(race: Race, person: Subject, own: int, rival: int, game: int) -> float:
         "tire": 26 - 1.2 * game,
         "guard": 26 - own / 5,
     }
-    return others.get(person.style, person.tracking * benchmark + (1 - person.tracking) * person.aim)
+    return others.get(
+        person.style, person.tracking * benchmark + (1 - person.tracking) * person.aim
+    )
 
 
 def _turn(

@@ -30,12 +30,16 @@ def flagged(design: str, chance: Random) -> list[tuple[str, bool]]:
     kinds = [name for name in KINDS for _ in range(8)]
     if design == "Single turns":
         people = [strangers({KINDS[name][0]: 1}, 1, chance)[0] for name in kinds]
-        logs = [single_turns(race, people, diagnostic_starts(), chance).log for race in (FREE, COMMIT)]
+        logs = [
+            single_turns(race, people, diagnostic_starts(), chance).log for race in (FREE, COMMIT)
+        ]
     else:
         race, logs = FREE if design == "Ten free-roll games" else COMMIT, []
         for k, (kind, _) in enumerate(KINDS.values()):
             log = play(race, {kind: 1}, 4, chance, subjects=8).log
-            logs.append(log.assign(participant=log["participant"] + 8 * k, game=log["game"] + 1000 * k))
+            logs.append(
+                log.assign(participant=log["participant"] + 8 * k, game=log["game"] + 1000 * k)
+            )
     log = pd.concat(logs, ignore_index=True)
     log = log.assign(treatment=log["method"].astype(str), advice="")
     copiers = solver_like(log, estimate(log).tables["subjects"])
@@ -44,7 +48,12 @@ def flagged(design: str, chance: Random) -> list[tuple[str, bool]]:
 
 def main(studies: int = 25) -> int:
     designs, chance = ("Single turns", "Ten free-roll games", "Ten commit games"), Random(0)
-    rows = [(design, *row) for design in designs for _ in range(studies) for row in flagged(design, chance)]
+    rows = [
+        (design, *row)
+        for design in designs
+        for _ in range(studies)
+        for row in flagged(design, chance)
+    ]
     table = pd.DataFrame(rows).pivot_table(2, 1, 0).loc[list(KINDS), list(designs)]
     print(f"| Simulated subjects | {' | '.join(designs)} |\n|---|--:|--:|--:|")
     for name, shares in table.iterrows():

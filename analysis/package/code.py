@@ -40,7 +40,7 @@ def bundle(modules: Sequence[str], scripts: Sequence[Path], folder: Path) -> lis
     for file in metadata.files(_OWN) or ():
         if file.name == "LICENSE":
             shutil.copyfile(str(file.locate()), folder / "LICENSE")
-    return _pins(libraries)
+    return pins(libraries)
 
 
 def _imports(files: Iterable[Path]) -> Iterator[str]:
@@ -51,12 +51,13 @@ def _imports(files: Iterable[Path]) -> Iterator[str]:
             yield node.module.partition(".")[0]
 
 
-def _pins(libraries: Collection[str]) -> list[str]:
+def pins(libraries: Collection[str]) -> list[str]:
+    """The installed version of each library, and of all that they need."""
     waiting, versions = list(libraries), dict[str, str]()
     while waiting:
         name = canonicalize_name(waiting.pop())
-        if name not in versions and name != _OWN:
+        if name not in versions:
             versions[name] = metadata.version(name)
             needs = map(Requirement, metadata.requires(name) or ())
             waiting += [n.name for n in needs if not n.marker or n.marker.evaluate({"extra": ""})]
-    return [f"{name}=={version}" for name, version in sorted(versions.items())]
+    return [f"{name}=={version}" for name, version in sorted(versions.items()) if name != _OWN]

@@ -4,6 +4,8 @@ from starlette.routing import Route, WebSocketRoute
 
 from lab.admin import designs, downloads, logins, pages, reading, sessions
 from lab.admin.monitor_socket import monitor_socket
+from lab.admin.status_socket import status_socket
+from lab.deploy.status import STATUS_PATH
 
 _LOCKED: list[tuple[str, str, pages.Endpoint]] = [
     ("GET", "", designs.home),
@@ -28,6 +30,7 @@ ROUTES = [
     Route("/", pages.to_home),
     Route(logins.LINK, pages.log_in_once),
     WebSocketRoute("/jrg/monitor/{session}", monitor_socket),
+    WebSocketRoute(STATUS_PATH, status_socket),
     *(
         Route(logins.HOME + path, pages.locked(endpoint), methods=[method])
         for method, path, endpoint in _LOCKED

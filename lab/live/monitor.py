@@ -12,6 +12,9 @@ from lab.record.game import Game
 from lab.record.session import Session
 from lab.record.subject import Stage, Subject
 
+_GONE_SECONDS = 120
+"""A browser wakes a hidden tab only once a minute."""
+
 
 def monitor_view(live: LiveSession) -> dict[str, Any]:
     state, design = live.state, live.design
@@ -63,6 +66,13 @@ def is_done(session: Session, subject: Subject) -> bool:
     # Format 1 did not record the last page.
     asked = subject.outcome == Outcome.COMPLETED and bool(session.design.survey)
     return subject.stage == Stage.ENDED and (bool(subject.survey) or not asked)
+
+
+def people_at_work(live: LiveSession) -> int:
+    """How many a restart would disturb. A demo is the experimenter's own."""
+    lately = [code for code, at in live.last_sign.items() if live.clock.now - at < _GONE_SECONDS]
+    state = live.state
+    return 0 if state.demo else sum(not is_done(state, state.subjects[code]) for code in lately)
 
 
 def _in_last_apps(live: LiveSession, subject: Subject) -> bool:

@@ -18,7 +18,7 @@ from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 from sqlalchemy.pool import QueuePool
 from sqlalchemy.util import LRUCache
 
-from lab.record import known_sessions
+from lab.record import known_sessions, whereabouts
 from lab.record.event import Event as Event
 from lab.record.migrations import MIGRATIONS
 from solver.errors import InputError, JrgError
@@ -90,6 +90,7 @@ class Store:
 
     @classmethod
     def of_study(cls, folder: Path, *, writer: bool = False) -> Self:
+        whereabouts.check_here(folder)
         return cls.at(folder, postgres_url(), writer=writer)
 
     @classmethod

@@ -18,7 +18,7 @@ import sqlalchemy as sa
 
 from lab.files import put_in_place, write_whole
 from lab.logs.tables import iso_time
-from lab.record import known_sessions
+from lab.record import known_sessions, whereabouts
 from lab.record.known_sessions import LEDGER_PATH, OTREE_FILE
 from lab.record.store import (
     RECORD_FILE,
@@ -62,6 +62,7 @@ def restore(archive: Path, study: Path) -> Path | None:
 
     Returns the folder to which the files that were in the way have been moved.
     """
+    whereabouts.check_here(study)
     study.mkdir(mode=0o700, parents=True, exist_ok=True)
     with (
         lock_study(study),

@@ -18,6 +18,7 @@ from typing import Any
 import psutil
 import uvicorn
 
+from design import Design
 from design.configs import own_names
 from lab.record.store import Store, postgres_url
 from lab.study.app_settings import apps_to_load
@@ -74,8 +75,8 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _check(study: Path) -> list[str]:
-    """Finds a bad setting, text or database before oTree starts. Returns the apps in use."""
+def check_settings(study: Path) -> list[Design]:
+    """Finds a bad setting or text. Returns the designs that the study can run."""
     designs = study_designs(study)
     for name, problem in designs.left_out.items():
         print(f"The session config {name!r} is left out. {problem}", file=sys.stderr)
@@ -83,13 +84,19 @@ def _check(study: Path) -> list[str]:
         for sentence in design.idle_settings(own_names(name, study)):
             print(f"In the session config {name!r}: {sentence}", file=sys.stderr)
     otree_rooms(study)
+    check_texts(usable := [design for _, design in designs.usable.values()], study)
+    return usable
+
+
+def _check(study: Path) -> list[str]:
+    """Finds a bad setting, text or database before oTree starts. Returns the apps in use."""
+    designs = check_settings(study)
     _check_otree_file(study / OTREE_FILE)
-    check_texts((design for _, design in designs.usable.values()), study)
     with closing(Store.of_study(study, writer=True)) as store:
         stored = [
             event.data["design"].get("app_sequence", ()) for event in store.of_kind("created")
         ]
-    configured = [design.app_sequence for _, design in designs.usable.values()]
+    configured = [design.app_sequence for design in designs]
     in_use = [app for apps in (*configured, *stored) for app in apps]
     loaded = apps_to_load(study, in_use)
     for app in sorted(set(in_use) - set(loaded)):

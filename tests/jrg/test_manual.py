@@ -65,6 +65,7 @@ def test_the_guides_game_keeps_the_contract(tmp_path):
 
 def test_names_that_have_moved_keep_their_released_address():
     from analysis.codebook import Codebook
+
     from analysis.games import Game, GameAnalysis
     from design import codebook
     from design.games import GAMES

@@ -1,13 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from analysis.race.measurements import Measurements
 from statsmodels.duration.survfunc import SurvfuncRight
 
 from analysis.games import Options
 from analysis.race import expected, play
 from analysis.race.audit import prepare
 from analysis.race.log import exclusions
-from analysis.race.measurements import Measurements
 from analysis.race.scoring import score
 from solver import Race, solve
 from tests.analysis.race import played

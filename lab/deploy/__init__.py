@@ -1,0 +1,1 @@
+"""Putting a study on a rented server: one parcel goes there by ssh, and `host.sh` installs it."""
