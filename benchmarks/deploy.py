@@ -92,7 +92,7 @@ def live_with(host: RentedHost, browser: Any, folder: Path) -> dict[str, float]:
     admin = browsers.Subject(browser, re.findall(r"https://\S+", printed)[-1])
     admin.page.goto(f"{ADDRESS}/jrg/admin/designs/online/new")
     admin.page.fill("[name=places]", "4")
-    admin.submit("button[value=create]")
+    admin.submit("#create")
     entry = re.findall(r"https://[\w.-]+/enter/[\w-]+", admin.page.content())[0]
 
     def arrive(pid: str) -> Any:
@@ -121,7 +121,8 @@ def live_with(host: RentedHost, browser: Any, folder: Path) -> dict[str, float]:
     totals.append(finish(playing))
 
     me.add("broken/__init__.py", "import a_library_that_is_not_there\n")
-    me.add("study.toml", '[sessions.b]\nbased_on = "online"\napps = { after = ["broken"] }\n')
+    apps = json.dumps(["onboarding", "jrg_free_roll", "broken", "payout"])
+    me.add("study.toml", f'[sessions.b]\nbased_on = "two_players"\napp_sequence = {apps}\n')
     me.deploy("broken update", refused="Trying the study on a copy")
     assert get("/login").ok
     Researcher(host, folder / "other").deploy("another study", refused="from another folder")

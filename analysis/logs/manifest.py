@@ -72,7 +72,7 @@ def read_manifest(folder: Path) -> Manifest | None:
 
 
 def _labels(stored: Mapping[str, Any]) -> Iterator[str]:
-    """A scale whose answers are all whole numbers reads back as it was offered, and stays numbers."""
+    """A scale of whole numbers reads back as it was offered, and stays numbers."""
     yield from stored.get("labels", ())
     for session in stored["sessions"].values():
         for question in session["design"].get("survey", ()):

@@ -1,4 +1,4 @@
-"""What assignment lets a study say: the aim at each start, and what commitment is worth to people."""
+"""What assignment lets a study say: the aim at each start, and what commitment is worth."""
 
 from contextlib import suppress
 from typing import Final

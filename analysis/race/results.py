@@ -252,7 +252,7 @@ class Results:
     def findings(self) -> Findings:
         """The results in the form that all games share."""
         parts = Parts(self.turns, lambda: self._first_parts, self._among)
-        dice = {
+        dice: Quantities = {
             label: {name: own[name].observed for name in (DICE, DICE_UP_TO_GOAL) if name in own}
             for label, own in self.measures.items()
         }

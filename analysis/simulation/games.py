@@ -104,7 +104,7 @@ def play(
         at = moves.mover
         on_first = np.where(moves.turn_total == 0, bias[at], np.nan)
         numbered = np.full(len(at), turn + 1)
-        # Of the turns that finish a game, the first is kept: its scores show how the person's ended.
+        # The first of the finishing turns is kept: its scores show how the person's ended.
         if not one_turn or turn < 2:
             rounds.append((live[at], numbered, seen[at], *moves[1:], plan[at], on_first))
         scores[live, seat] += banked

@@ -113,7 +113,8 @@ def _treatment(design: Design, treatment: Treatment) -> str:
         first, second = map(_text, treatment.choose_between)
         return (
             f"**{_text(treatment.label)}**: people choose between {first} and {second} at each of "
-            f"these prices for the second: {', '.join(map(str, treatment.prices))}. A negative price "
+            f"these prices for the second: {', '.join(map(str, treatment.prices))}. "
+            "A negative price "
             "is one for the first. One row is drawn, and played and paid as chosen."
         )
     race, settings = race_of(treatment), treatment.to_config()
@@ -124,7 +125,7 @@ def _treatment(design: Design, treatment: Treatment) -> str:
     starts = ", ".join("–".join(map(str, start)) for start in treatment.game.assigned_starts)
     details = {
         f"Games begin at these scores, in random order: {starts}.": starts,
-        "The person plays the first turn, and best play finishes the game.": treatment.game.finisher,
+        "The person plays one turn, and best play finishes the game.": treatment.game.finisher,
         "They first state a turn total, which does not bind.": in_free_roll(
             treatment, "stated_plan"
         ),
@@ -243,7 +244,8 @@ def _tests(design: Design, result: Power) -> Iterator[str]:
         tests.append("The effect of the parts' order, and the contrast in the first part alone.")
     if any(part.choose_between for part in design.treatments):
         tests.append(
-            "What people would pay for the second method, against what it is worth to them by their "
+            "What people would pay for the second method, against what it is worth to them "
+            "by their "
             "own earlier play. Games played as chosen enter no contrast."
         )
     yield "\n".join(f"{number}. {test}" for number, test in enumerate(tests, 1))

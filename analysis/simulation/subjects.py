@@ -200,7 +200,7 @@ class Population:
         return player(self.subjects(np.zeros(1, np.int64), default_rng(rng.getrandbits(128))), race)
 
     def believed_loss(self, race: Race, rng: Random) -> float:
-        """The chance of winning that the subject whom `draw` gives thinks that they lose in a game."""
+        """The chance of winning that the subject of `draw` believes they lose in a game."""
         draws = default_rng(rng.getrandbits(128))
         one, tables = (
             self.subjects(np.zeros(1, np.int64), draws),

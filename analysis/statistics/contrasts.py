@@ -90,7 +90,7 @@ def contrasts_of_means(
 
 
 def on_groups(first: Jackknife, second: Jackknife) -> tuple[Any, ...]:
-    """The arguments of `permutation_test` and `rank_test`, which take a group as one observation."""
+    """The arguments of `permutation_test` and `rank_test`: a group is one observation."""
     means = [side.by_cluster() for side in (first, second)]
     sizes = pd.concat(
         side.weights.iloc[:, 0][own.index] for side, own in zip((first, second), means, strict=True)

@@ -1,4 +1,4 @@
-"""The ranking by the quality of choices, beside the one by wins. Only their top halves are shown."""
+"""The ranking by the quality of choices, beside the one by wins. Each shows its top half."""
 
 from collections.abc import Mapping
 from functools import partial

@@ -68,7 +68,7 @@ class Inference:
         parts: Parts | None = None,
         tested: str = "",
     ) -> list[Entry]:
-        """Differences in the fitted quantities and any `observed` ones, with who is more cautious."""
+        """Differences in the fitted and any `observed` quantities, with who is more cautious."""
         both = {t: {**own, **(observed or {}).get(t, {})} for t, own in self.quantities.items()}
         found = contrasts(both, pairs, primary, parts, tested)
         for each in found:
@@ -85,7 +85,7 @@ class _Fit:
     notes: tuple[str, ...] = ()
     model: Model | None = None
     face_value: Model | None = None
-    """The model with only the variants that take each stop at face value. It gives the shortfall."""
+    """With only the variants that take each stop at face value. It gives the shortfall."""
 
 
 def estimate(
@@ -159,7 +159,7 @@ def _fit(sample: TreatmentPlay, rules: Sequence[Rule], bundles: Ints) -> _Fit:
         return _Fit(unbiased | {"tracking": model.tracking()}, (_FAULTLESS,), model, face_value)
     sizes = {"shortfall": face_value.bias(), "bias": model.bias()}
     if isnan(sizes["bias"].value):
-        note = "For nearly all subjects no rule explains the choices better than chance, so no bias is given."
+        note = "For nearly all subjects no rule does better than chance, so no bias is given."
         return _Fit(sizes, (note,), model, face_value)
     sizes |= {"bias_up_to_goal": model.bias(up_to_goal=True), "tracking": model.tracking()}
     return _Fit(sizes, (), model, face_value)
@@ -302,8 +302,8 @@ def _withhold_counts(entry: Entry, model: Model, tables: dict[str, list[pd.DataF
         for v in entry["variants"]
     ]
     entry["notes"].append(
-        "The log does not count each turn's dice, so a fixed aim cannot be told from a fixed count. "
-        "The bias is midway between the two readings, and its interval covers both."
+        "The log does not count each turn's dice, so a fixed aim cannot be told from a fixed "
+        "count. The bias is midway between the two readings, and its interval covers both."
     )
 
 

@@ -62,7 +62,7 @@ def tables(model: Model, face_value: Model, interior: Model | None) -> dict[str,
 
 
 def solver_evidence(model: Model) -> Floats:
-    """For each subject, the log likelihood of copying the solver less that of the best unaided rule.
+    """Each subject's log likelihood of copying the solver, less that of the best unaided rule.
 
     A simple rule may be followed exactly, and the equilibrium only roughly. `model` is of interior
     turns, since anyone can see when to go for the goal.

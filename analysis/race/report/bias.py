@@ -53,7 +53,10 @@ def verdicts(results: Results) -> Iterator[Block | None]:
     )
     sizes = _sizes(table)
     if "shortfall" in sizes:
-        note += " The shortfall is the bias with the noise left in: each roll is a chance to stop by mistake."
+        note += (
+            " The shortfall is the bias with the noise left in: "
+            "each roll is a chance to stop by mistake."
+        )
     if "bias_up_to_goal" in sizes:
         note += (
             " An aim past the goal cannot be seen, so a verdict must also hold with aims cut there."
@@ -84,7 +87,7 @@ def interior(results: Results) -> Iterator[Block | None]:
         "Shortfall and bias on interior turns",
         with_uncertainty(estimate_table(rows), names),
         "Interior turns are those in which one can err both ways. Where the equilibrium never "
-        "holds, one can err only toward caution, and treatments meet such turns more or less often.",
+        "holds, one can err only toward caution, and treatments differ in how often that is.",
         {"interior_share": ".0%"},
         {"interior_share": "Share of turns"},
     )
@@ -267,7 +270,8 @@ def against_rivals(results: Results) -> Iterator[Block | None]:
     if left_out := sorted(set(results.measures) - set(table.get("treatment", ()))):
         yield (
             f"Not computed for {', '.join(f'“{label}”' for label in left_out)}: it needs "
-            f"{rivals.FEWEST_CHOICES} choices in games from zero, and a race no larger than {rivals.LARGEST}."
+            f"{rivals.FEWEST_CHOICES} choices in games from zero, and a race no larger than "
+            f"{rivals.LARGEST}."
         )
     yield ReportTable(
         "rivals",

@@ -58,7 +58,8 @@ def effects(results: Results) -> Iterator[Block | None]:
     table = results.effects.assign(effect=lambda table: table["effect"].map(EFFECTS))
     vague = table["points_high"] - table["points"] > _WIDEST
     for label, own in table[vague].groupby("treatment"):
-        yield f"In “{label}”, these cannot be estimated from the data: {'; '.join(own['effect']).lower()}."
+        named = "; ".join(own["effect"]).lower()
+        yield f"In “{label}”, these cannot be estimated from the data: {named}."
     yield ReportTable(
         "effects",
         "How a subject's aim moves, in points",

@@ -36,8 +36,9 @@ def positions(results: Results) -> Iterator[Block | None]:
     for each in results.findings.treatments:
         if behind := each["behind"]:
             yield (
-                f"In “{each['treatment']}”, each 10 points that the rival is further ahead move the "
-                f"aim by {stated(behind['observed'], '+.1f')} points, where the equilibrium's moves "
+                f"In “{each['treatment']}”, each 10 points that the rival is further ahead move "
+                f"the aim by {stated(behind['observed'], '+.1f')} points, "
+                "where the equilibrium's moves "
                 f"by {behind['equilibrium']:+.1f}. Starts were assigned, so this is an effect."
             )
 

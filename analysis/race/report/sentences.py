@@ -92,7 +92,8 @@ def _reduces(contrast: Entry, rolling: set[str]) -> str:
     if contrast["verdict"] == "none":
         return f"Not shown: the bias in {free} minus that in {bound} is {_stated(gap)}."
     answer, way = ("Yes", "lower") if gap.sign > 0 else ("No", "higher")
-    return f"{answer}: the bias is {way} in {bound} than in {free}, by {_stated(gap.scaled(gap.sign))}."
+    size = _stated(gap.scaled(gap.sign))
+    return f"{answer}: the bias is {way} in {bound} than in {free}, by {size}."
 
 
 def findings(treatments: Sequence[Entry], contrasts: Sequence[Entry]) -> Iterator[str]:
