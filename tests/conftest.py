@@ -1,5 +1,4 @@
 import os
-import secrets
 import shutil
 import tempfile
 from pathlib import Path
@@ -63,7 +62,7 @@ def new_postgres(postgres_admin):
     names = []
 
     def create():
-        names.append(f"jrg_test_{secrets.token_hex(6)}")
+        names.append(f"jrg_test_{os.urandom(6).hex()}")
         postgres_admin.execute(f"CREATE DATABASE {names[-1]}")
         return f"{str(postgres_admin.url).rpartition('/')[0]}/{names[-1]}"
 

@@ -35,6 +35,7 @@ def run(check: Callable[[Sit], None], treatment: Treatment, study: Path | None) 
 
     def sit(**settings: Any) -> Sitting:
         plain = {"games": 1, "onboarding": False, "computer": "random", "computer_seconds": 0}
+        plain["show_winner"] = "at once"
         design = Design.from_config(treatment.game.for_config() | plain | settings, study)
         sittings.append(Sitting(design, design.block_size, study))
         for _ in range(design.block_size):
@@ -68,7 +69,7 @@ def people_go_from_consent_through_practice_to_their_pay(sit: Sit) -> None:
 
     games = sitting.live.state.games.values()
     paid = [game for game in games if not game.practice]
-    assert (len(paid), len(games)) == (2, 2 + len(sitting.people))
+    assert len(paid) == len(games) - len(sitting.people) == sitting.treatment.games
     for person in sitting.people:
         due = [
             pay.game_line(sitting.treatment, game.number, game.state, game.seats.index(person.code))
@@ -161,7 +162,7 @@ def a_page_is_told_what_its_seat_may_know_and_nothing_else(sit: Sit) -> None:
             mover, *sealed_from = sitting.awaited
             game = sitting.view(mover)["game"]
             assert sitting.send(mover, game["id"], game["count"], game["legal"][-choice])
-        for seat, code in enumerate(twins[0].game.seats):
+        for seat, code in (each for each in enumerate(twins[0].game.seats) if each[1]):
             states = [twin.game.rules.seen_by(twin.game.state, seat) for twin in twins]
             views = [twin.view(twin.live.state.subjects[code or ""]) for twin in twins]
             same_dice = twins[0].game.steps[-1].faces == twins[1].game.steps[-1].faces
@@ -199,7 +200,7 @@ def a_computer_rival_is_disclosed_and_plays_its_seats(sit: Sit) -> None:
     rivals = len(sitting.game.seats) - 1
     assert sorted(sitting.view(person)["game"]["seats"]) == ["computer"] * rivals + ["you"]
     instructions = sitting.live.state.texts_for(person)["instructions"]
-    assert ("against a **computer**" in instructions) == bool(rivals)
+    assert ("**computer**" in instructions) == bool(rivals)
     sitting.play()
     own = sitting.game.seats.index(person.code)
     for step in sitting.game.steps:

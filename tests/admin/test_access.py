@@ -10,6 +10,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatusCode
 
 from lab.admin.logins import HOME
+from lab.deploy.status import STATUS_PATH
 from lab.simulated.server import client
 from tests.admin.desk import Desk
 from tests.support.sockets import open_socket, receive
@@ -99,7 +100,9 @@ def test_every_socket_is_locked_or_meant_to_be_public(server, routes, code):
     sockets = {path for kind, path, _ in routes if kind == "WebSocketRoute"}
     assert sockets > PUBLIC_SOCKETS
     admin = server.admin()
-    for path in sockets - PUBLIC_SOCKETS:
+    # That one wants the REST key, whoever is logged in.
+    assert not asyncio.run(opens(STATUS_PATH, admin))
+    for path in sockets - PUBLIC_SOCKETS - {STATUS_PATH}:
         assert [asyncio.run(opens(path, http)) for http in (None, admin)] == [False, True], path
 
 

@@ -43,6 +43,8 @@ def test_trying_a_design_running_it_reading_its_report_and_paying(own_server, br
     desk = admin.page
     look(admin, "home")
 
+    assert 3 <= desk.locator(".rows li:visible").count() <= 8
+    desk.locator("details", has=desk.locator("#design-tic_tac_toe")).locator("summary").click()
     desk.check("#games-only")
     with desk.expect_popup() as opened:
         desk.locator("#design-tic_tac_toe").get_by_text("Try side by side").click()

@@ -11,6 +11,7 @@ import pytest
 
 from lab.simulated.server import PrivateServer, client
 from lab.study.payments import read_ledger
+from lab.study.payments.copies import enter_paid
 from lab.study.restore import restore
 from lab.study.sessions import read_sessions
 from tests.admin.desk import Desk, words_of
@@ -39,6 +40,7 @@ SERVE_LATER = (
 def desk(tmp_path_factory):
     study = tmp_path_factory.mktemp("released") / "study"
     restore(LAB / "format_1.zip", study)
+    enter_paid(study, ["nothing"])
     shutil.copytree(LAB / "apps", study, dirs_exist_ok=True)
     (study / "study.toml").write_text(SETTINGS)
     with PrivateServer(study, command=[sys.executable, "-P", "-c", SERVE_LATER]) as server:

@@ -83,7 +83,9 @@ def test_three_of_four_come_and_are_paid_by_seat(own_server, browser, capsys):
     ]
     again = Subject(browser, links[0])
     again.submit("#welcome button")
-    assert again.finish() == ends[0]
+    expect(again.page.locator("h1")).to_contain_text("seat")
+    assert "$" not in again.page.inner_text("main")
+    again.check("seat-used")
 
 
 def test_the_experimenter_replaces_someone_who_walked_out(server, browser):

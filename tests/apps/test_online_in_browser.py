@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.support.browser import PHONE, Subject, play_until
 from tests.support.commands import jrg_json
 from tests.support.race import race_move
-from tests.support.sockets import CODES
+from tests.support.sockets import CODES, pid
 
 SETTINGS = {"goal": 15, "games": 2, "practice_games": 0, "computer_seconds": 0.1}
 _ids = count()
@@ -28,10 +28,10 @@ class Study:
     def recorded(self):
         return self.server.recorded(self.code)
 
-    def arrive(self, pid=None):
-        pid = pid or f"pid{next(_ids)}"
-        subject = Subject(self.browser, self.link(pid), PHONE)
-        subject.pid = pid
+    def arrive(self, known=None):
+        known = known or pid(next(_ids))
+        subject = Subject(self.browser, self.link(known), PHONE)
+        subject.pid = known
         return subject
 
     def pair(self):

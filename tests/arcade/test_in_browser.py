@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from lab.simulated.server import client
 from tests.apps.bidding_pages import await_turn, bid, click
-from tests.arcade.visitors import join, resign, visit
+from tests.arcade.visitors import resign, visit
 from tests.support.browser import PHONE, Subject
 
 GAME = "Bidding tic-tac-toe"
@@ -61,10 +61,15 @@ def test_friends_play_by_a_link_that_a_preview_and_its_sender_opened_first(arcad
     expect(host.page.locator("#invitation")).to_be_hidden()
     expect(friend.page.locator("#live")).to_contain_text("Your sealed bid: 1")
 
+    stranger = Subject(browser, link)
+    assert not stranger.page.locator("#join, #live").count()
+    stranger.check("play-invitation-used")
+    way_back = friend.page.input_value("#way-back")
+    assert way_back == friend.page.url and host.page.input_value("#way-back") == own_seat
     friend.context.close()
     expect(host.page.locator("#friend")).to_contain_text("has left")
     host.check("play-friend-away")
-    friend = join(browser, link, PHONE)
+    friend = Subject(browser, way_back, PHONE)
     expect(friend.page.locator("#live")).to_contain_text("Your sealed bid: 1")
     expect(host.page.locator("#friend")).to_be_hidden()
 
@@ -102,6 +107,15 @@ def test_every_board_loads_and_can_be_resigned(arcade_server, browser):
         visitor.photograph("play-" + re.sub(r"\W+", "-", title))
         page.get_by_role("link", name="All games").click()
     assert not visitor.errors
+
+
+def test_games_left_behind_in_one_tab_do_not_count_against_the_next(arcade_server, browser):
+    page = Subject(browser, arcade_server.url).page
+    for _ in range(12):
+        page.get_by_role("link", name=GAME, exact=True).click()
+        page.get_by_role("button", name="Easy").click()
+        page.get_by_role("link", name="All games").click()
+        assert "Too many" not in page.inner_text("main")
 
 
 def test_the_warning_follows_the_address(arcade_server, browser):

@@ -117,7 +117,7 @@ def test_a_fault_at_one_table_leaves_the_others_playing(arcade):
 def test_friends_change_sides_until_their_table_has_had_its_games(arcade):
     table = arcade.sit()
     people = [table.host, table.join()]
-    assert table.join() is people[1]
+    assert table.join() is None
     arcade.wait(2, present=[table])
     seats = []
     for number in range(1, limits.GAMES_AT_A_TABLE + 1):

@@ -59,7 +59,7 @@ def test_pay_is_drawn_from_all_parts_or_from_each():
         ({"parts": [{}, {}]}, "parts: two have the same label"),
         ({"parts": "hot"}, "a list of tables"),
         ({"parts": [{"gaol": 5}]}, "Did you mean 'goal'"),
-        ({"parts": [{"goal": 5}], "treatments": {"a": {}}}, "either treatments"),
+        ({"parts": [{"goal": 5}], "treatments": {"a": {}}}, "each part needs a label"),
         ({"order": "random"}, "no parts to order"),
         ({"parts": [{"matching_group": 4}, {"matching_group": 6, "goal": 9}]}, "the same one"),
         ({"parts": [{"paid_games": 1}, {"goal": 9}], "paid_games": 1}, "or for its parts"),

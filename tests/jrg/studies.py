@@ -16,7 +16,7 @@ IDS = [f"{number}f5e0c1a2b3d4e5f6a7b8c9d" for number in range(10)]
 def opened(study, places=4, **settings):
     """A new session, in which a win pays 1.50 and taking part 5."""
     make_study(study)
-    store = Store.at(study, None, writer=True)
+    store = Store.of_study(study, writer=True)
     return Crowd(places, store=store, **{"prize": "1.50"} | settings)
 
 

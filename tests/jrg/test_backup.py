@@ -14,7 +14,7 @@ from lab.study.payments import paid_ids, read_ledger
 from lab.study.restore import restore
 from lab.study.sessions import read_sessions
 from solver.errors import InputError
-from tests.jrg.studies import finish, opened, paid
+from tests.jrg.studies import finish, opened, paid, played
 from tests.lab.histories.stops import stopped_after
 from tests.support.commands import jrg, jrg_json
 from tests.support.sockets import (
@@ -86,7 +86,7 @@ def test_those_who_come_after_a_restore_inherit_nothing_and_are_paid(tmp_path, c
         back_up(study, archive)
         first = two_play(lab, "", "") | two_play(online, "?id=anna", "?id=bert")
         seed = server.recorded(lab.code).seed
-        assert pay() == (first, {"$": "12.00"})
+        assert pay() == (first, {"$": "22.00"})
         server.stop()
         restore(archive, study)
         server.start()
@@ -130,7 +130,7 @@ def test_what_was_earned_after_the_backup_stays_owed_however_the_restore_is_stop
     assert writes > 10
 
 
-def test_two_people_at_one_open_page_are_both_paid_and_the_seat_is_named(tmp_path, capsys):
+def test_a_seat_that_plays_again_after_a_restore_is_paid_once(tmp_path, capsys):
     def declines():
         crowd.live.record("left", subject="person0", outcome="declined", cause="own choice")
         crowd.hall.save()
@@ -144,8 +144,45 @@ def test_two_people_at_one_open_page_are_both_paid_and_the_seat_is_named(tmp_pat
     assert declines() == ({"07": "5.00"}, "")
     restore(tmp_path / "copy.zip", tmp_path)
     resumed(crowd, tmp_path)
-    amounts, notes = declines()
-    assert amounts == {"07": "5.00"} and "Seat 07 of session session was also played" in notes
+    assert declines()[0] == {}
+
+
+def test_a_copy_that_cannot_know_what_was_paid_pays_nobody_until_it_is_told(tmp_path, capsys):
+    study, archive = tmp_path / "study", tmp_path / "copy.zip"
+    played(study, ["1", "2"]).store.close()
+    back_up(study, archive)
+    assert len(paid(capsys, study)[0]) == 2
+    for name in ("told", "given"):
+        restore(archive, tmp_path / name)
+        status, _, error = jrg(capsys, "pay", "--study", tmp_path / name)
+        assert (status, "cannot know who has been paid" in error) == (2, True)
+    sheet = study / "payments/batch-1/sheet.csv"
+    assert jrg(capsys, "pay", "--study", tmp_path / "told", "--paid-since-backup", sheet)[0] == 0
+    shutil.copytree(study / "payments", tmp_path / "given/payments", dirs_exist_ok=True)
+    assert [paid(capsys, tmp_path / name)[0] for name in ("told", "given")] == [{}, {}]
+
+
+def test_a_copied_folder_does_not_pay_what_its_original_has_paid(
+    tmp_path, database, monkeypatch, capsys
+):
+    for name, url in database.items():
+        monkeypatch.setenv(name, url)
+    played(tmp_path / "study", ["1", "2"]).store.close()
+    shutil.copytree(tmp_path / "study", tmp_path / "copy")
+    assert len(paid(capsys, tmp_path / "study")[0]) == 2
+    jrg(capsys, "pay", "--study", tmp_path / "copy")
+    assert not list(tmp_path.glob("copy/payments/batch-*"))
+
+
+def test_a_backup_holds_all_that_an_app_may_need(tmp_path):
+    study = tmp_path / "study"
+    opened(study).store.close()
+    (study / "data").mkdir()
+    for name in ("shared.py", "data/items.csv"):
+        (study / name).write_text("kept")
+    back_up(study, tmp_path / "copy.zip")
+    restore(tmp_path / "copy.zip", new := tmp_path / "new")
+    assert (new / "shared.py").read_text() == (new / "data/items.csv").read_text() == "kept"
 
 
 def test_a_restore_without_the_later_record_says_what_is_unknown(tmp_path, archive, capsys):

@@ -61,7 +61,7 @@ def test_a_lost_ledger_stops_all_payment_until_it_is_recovered(tmp_path, capsys,
 def test_a_newer_ledger_is_neither_read_nor_replaced(tmp_path, capsys):
     played(tmp_path, ["1", "2"])
     paid(capsys, tmp_path)
-    (tmp_path / "payments/ledger.json").write_text('{"format": 3}')
+    (tmp_path / "payments/ledger.json").write_text('{"format": 4}')
     for options in ([], ["--recover-ledger"]):
         assert "newer jrg" in jrg(capsys, "pay", "--study", tmp_path, *options)[2]
 

@@ -69,9 +69,8 @@ def test_it_is_read_as_people_save_it(tmp_path):
     assert read_submissions(tmp_path / "export.xlsx") == clean
 
 
-def test_another_table_or_an_unknown_status_is_refused(tmp_path):
-    with pytest.raises(InputError, match="line 3: the status 'PAID' is unknown"):
-        read_submissions(saved(tmp_path, [ROWS[0], ("A", "B", "PAID")]))
+def test_an_unknown_status_is_read_and_another_table_is_refused(tmp_path):
+    assert len(read_submissions(saved(tmp_path, [ROWS[0], ("A", IDS[1], "UNKNOWN")]))) == 2
     (tmp_path / "bonuses.csv").write_text(f"{IDS[0]},1.50\n")
     with pytest.raises(InputError, match="needs the columns Submission id"):
         read_submissions(tmp_path / "bonuses.csv")

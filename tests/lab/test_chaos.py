@@ -215,7 +215,7 @@ def test_no_move_is_lost_or_doubled_no_die_changes_and_pay_follows_the_log(
     (study / "study.toml").write_text(WITH_APP)
     with PrivateServer(study, database) as server:
         rounds, brinks, answered, caught = asyncio.run(chaos(server))
-        moves = sum(one.check(tmp_path / "export") for one in rounds)
+        moves = sum(one.check(tmp_path / one.session.code) for one in rounds)
         for brink in brinks:
             brink.check()
         shown = {s.code: shown_total(s) for one in (*rounds, *brinks) for s in one.subjects}

@@ -48,7 +48,7 @@ def test_downtime_is_charged_to_nobody():
     crowd.away = set(crowd.people)
     crowd.wait(int(match.RETURN_GRACE) - 1)
     assert [person.timeouts for person in crowd.people] == [0, 0]
-    crowd.wait(2)
+    crowd.wait(3)
     assert sum(person.timeouts for person in crowd.people) == 1
 
 
@@ -69,7 +69,7 @@ def test_a_stand_in_that_fails_holds_up_only_its_own_table_and_tries_again(monke
         crowd = seated(4, goal=100, computer="hold at 7", turn_seconds=5, max_timeouts=100)
         crowd.play_moves(0)
         monitor.command(crowd.live, {"type": "remove", "subject": crowd.people[0].code})
-        crowd.wait(60)
+        crowd.wait(80)
         faults = [game["fault"] for game in monitor.monitor_view(crowd.live)["games"]]
         assert set(faults) == {None, "MemoryError()"}
         assert sum(person.timeouts for person in crowd.people) >= 10

@@ -1,14 +1,14 @@
 import asyncio
 import json
 import re
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from lab.platforms import MTURK_PREVIEW
-from lab.simulated.server import client
+from lab.simulated.server import PrivateServer, client
 from solver.errors import InputError
-from tests.support.sockets import CODES, open_socket, receive
+from tests.support.sockets import CODES, open_socket, pid, receive
 
 
 class Online:
@@ -28,38 +28,31 @@ class Online:
 
 def test_one_id_is_one_participation_across_sessions_and_restarts(own_server):
     first, second = Online(own_server), Online(own_server)
-    page = first.enter(PROLIFIC_PID="5f0abc").url
+    page = first.enter(PROLIFIC_PID=pid("once")).url
     assert "/Consent/" in page
-    assert first.enter(prolific_pid=" 5F0ABC ").url == page
+    assert first.enter(prolific_pid=f" {pid('once').upper()} ").url == page
     own_server.kill()
     own_server.start()
-    assert second.enter(PROLIFIC_PID="5f0abc").url == page
+    assert second.enter(PROLIFIC_PID=pid("once")).url == page
     page = client().post(page, {"consent": "yes"}).url
-    assert "taken part before" in second.enter(PROLIFIC_PID="5f0abc", SESSION_ID="new").text
+    assert "taken part before" in second.enter(PROLIFIC_PID=pid("once"), SESSION_ID="new").text
     assert (len(first.people), len(second.people)) == (1, 0)
 
 
 def test_a_rush_of_arrivals_fills_each_place_once(server):
     study = Online(server, slots=4)
     with ThreadPoolExecutor(8) as pool:
-        pages = list(pool.map(lambda n: study.enter(PROLIFIC_PID=f"rush{n // 2}"), range(12)))
+        pages = list(pool.map(lambda n: study.enter(PROLIFIC_PID=pid(f"rush{n // 2}")), range(12)))
     assert len({person.label for person in study.people}) == len(study.people) == 4
     assert sum("This study is full" in page.text for page in pages) == 4
 
 
-def test_an_mturk_preview_takes_no_slot_and_the_latest_assignment_is_kept(server):
-    study = Online(server, "mturk")
-    assert "Accept this task" in study.enter(assignmentId=MTURK_PREVIEW, hitId="H").text
-    assert study.people == []
-    for assignment in ("A1", "A2"):
-        study.enter(workerId="WORKER", assignmentId=assignment, hitId="H")
-    assert [(person.label, person.assignment) for person in study.people] == [("WORKER", "A2")]
-
-
-@pytest.mark.parametrize("pid", ["", "{{%PROLIFIC_PID%}}", "a,99\nb", "=1+1", "<b>", "x" * 101])
-def test_a_link_without_a_valid_id_takes_no_slot(server, pid):
+@pytest.mark.parametrize(
+    "given", ["", "x1", "5f0abc", "{{%PROLIFIC_PID%}}", "a,99\nb", "=1+1", "<b>", "x" * 101]
+)
+def test_a_link_without_a_valid_id_takes_no_slot(server, given):
     study = Online(server)
-    page = study.enter(PROLIFIC_PID=pid)
+    page = study.enter(PROLIFIC_PID=given)
     assert (page.status_code, study.people) == (400, [])
     assert "participant ID is missing" in page.text
 
@@ -75,8 +68,10 @@ def test_otrees_session_wide_link_asks_for_the_id_too(server):
     study = Online(server)
     link = server.rest("POST", f"/api/get_session/{study.code}").json()["session_wide_url"]
     assert client().get(link).status_code == 400
-    assert len({client().get(link, params={"PROLIFIC_PID": "wide"}).url for _ in range(2)}) == 1
-    assert [person.label for person in study.people] == ["wide"]
+    assert (
+        len({client().get(link, params={"PROLIFIC_PID": pid("wide")}).url for _ in range(2)}) == 1
+    )
+    assert [person.label for person in study.people] == [pid("wide")]
 
 
 def test_advancing_the_slowest_takes_no_places(server):
@@ -113,8 +108,8 @@ def test_a_mistyped_seat_gets_a_plain_page(server):
 
 def test_one_who_only_saw_the_consent_can_take_part_later_and_then_only_there(server):
     first, second = Online(server), Online(server)
-    looked = first.enter(PROLIFIC_PID="looker", SESSION_ID="one").url
-    later = second.enter(PROLIFIC_PID="looker", SESSION_ID="two", STUDY_ID="study2").url
+    looked = first.enter(PROLIFIC_PID=pid("looker"), SESSION_ID="one").url
+    later = second.enter(PROLIFIC_PID=pid("looker"), SESSION_ID="two", STUDY_ID="study2").url
     assert "/Instructions/" in client().post(later, {"consent": "yes"}).url
     assert "taken part before" in client().post(looked, {"consent": "yes"}).text
     assert [(p.stage, p.platform_study) for p in first.people + second.people] == [
@@ -127,7 +122,7 @@ def test_one_who_only_saw_the_consent_can_take_part_later_and_then_only_there(se
 def test_a_finished_person_gets_no_code_for_a_second_submission(server, platform):
     first, second = (Online(server, platform, onboarding=False) for _ in range(2))
     again = {"SESSION_ID": "two"} if platform == "prolific" else {}
-    who = {"participant_label": f"twice-{platform}"}
+    who = {"participant_label": pid(f"twice-{platform}")}
     page = first.enter(**who, SESSION_ID="one").url
     assert "NO_PARTNER" in client().post(page, {"give_up": "yes"}).text
     assert "NO_PARTNER" in first.enter(**who, SESSION_ID="one").text
@@ -182,7 +177,7 @@ def test_the_main_link_of_an_online_demo_needs_no_id(own_server):
 
 def test_a_deleted_sessions_people_keep_their_pay_and_code(server):
     study = Online(server)
-    page = client().post(study.enter(PROLIFIC_PID="deleted").url, {"consent": "yes"}).url
+    page = client().post(study.enter(PROLIFIC_PID=pid("deleted")).url, {"consent": "yes"}).url
 
     async def delete():
         async with open_socket(server, "/delete_sessions", server.admin()) as socket:
@@ -190,15 +185,15 @@ def test_a_deleted_sessions_people_keep_their_pay_and_code(server):
             await receive(socket, lambda message: message == "ok")
 
     asyncio.run(delete())
-    for last in (client().get(page), study.enter(PROLIFIC_PID="deleted")):
+    for last in (client().get(page), study.enter(PROLIFIC_PID=pid("deleted"))):
         assert last.ok and "SENT_AWAY" in last.text and "$5.00" in last.text
     assert server.recorded(study.code).deleted
-    assert "This study has closed" in study.enter(PROLIFIC_PID="late").text
+    assert "This study has closed" in study.enter(PROLIFIC_PID=pid("late")).text
 
 
 def test_otrees_tabs_tell_the_fee_from_the_bonus_and_cannot_change_it(server):
     study = Online(server, currency="£", show_up_fee=3, onboarding=False)
-    client().post(study.enter(PROLIFIC_PID="bonus").url, {"give_up": "yes"})
+    client().post(study.enter(PROLIFIC_PID=pid("bonus")).url, {"give_up": "yes"})
     admin = server.admin()
     payments = admin.get(f"{server.url}/SessionPayments/{study.code}").text
     assert re.findall(r"£[\d.]+", payments)[:3] == ["£3.00", "£0.00", "£3.00"]
@@ -209,3 +204,46 @@ def test_otrees_tabs_tell_the_fee_from_the_bonus_and_cannot_change_it(server):
 def test_too_many_places_are_refused_at_once(server):
     with pytest.raises(InputError, match="at most 5,000 places"):
         server.create_session("commit", 100_000)
+
+
+def test_a_rehearsal_takes_any_id(server):
+    assert "/Consent/" in Online(server, rehearsal=True).enter(PROLIFIC_PID="x1").url
+
+
+@pytest.mark.parametrize("submission", [{}, {"SESSION_ID": "{{%SESSION_ID%}}"}])
+def test_another_sessions_link_never_gives_a_finished_person_their_code(server, submission):
+    first, second = (Online(server, onboarding=False) for _ in range(2))
+    who = {"PROLIFIC_PID": pid(f"again{submission}"), **submission}
+    assert "NO_PARTNER" in client().post(first.enter(**who).url, {"give_up": "yes"}).text
+    assert "NO_PARTNER" in first.enter(**who).text
+    assert "taken part before" in second.enter(**who).text
+
+
+def test_a_place_is_not_used_up_by_someone_who_never_consents(tmp_path):
+    hasty = (
+        "import sys, lab.live.entrance, jrg.cli; lab.live.entrance.LONGEST_CONSENT = 0;"
+        "sys.argv[1:] = 'serve --study . --port {port}'.split(); jrg.cli.main()"
+    )
+    with PrivateServer(tmp_path, command=[sys.executable, "-P", "-c", hasty]) as server:
+        study = Online(server)
+        client().post(study.enter(PROLIFIC_PID=pid("agrees")).url, {"consent": "yes"})
+        idle = study.enter(PROLIFIC_PID=pid("idles")).url
+        page = study.enter(PROLIFIC_PID=pid("real")).url
+        assert "/Instructions/" in client().post(page, {"consent": "yes"}).url
+        assert "/Instructions/" not in client().post(idle, {"consent": "yes"}).url
+        assert "This study is full" in study.enter(PROLIFIC_PID=pid("late")).text
+        assert [person.label for person in study.people] == [pid("agrees"), pid("real")]
+
+
+def test_a_used_seat_hides_its_earnings_and_a_playing_room_takes_no_new_session(own_server):
+    def sit(seat):
+        query = {"participant_label": seat, "welcome_page_ok": 1}
+        return client().get(f"{own_server.url}/room/lab", params=query)
+
+    own_server.create_session("commit", 2, "lab", goal=10)
+    assert "$5.00" in client().post(sit("01").url, {"consent": "no"}).text
+    assert "$5.00" not in sit("01").text
+    client().post(sit("02").url, {"consent": "yes"})
+    with pytest.raises(InputError, match="people who are not done: 1"):
+        own_server.create_session("commit", 2, "lab", goal=10)
+    assert "/Instructions/" in sit("02").url

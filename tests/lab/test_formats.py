@@ -25,11 +25,12 @@ class Investor(SimulatedSubject):
 def restore(capsys, number, study):
     archive = Path(__file__).with_name(f"format_{number}.zip")
     assert jrg(capsys, "restore", archive, "--study", study)[0] == 0
+    assert jrg(capsys, "pay", "--study", study, "--paid-since-backup", "nothing")[0] == 0
     return study
 
 
-def export_as_before(capsys, study, out):
-    notes = jrg_json(capsys, "export", "--study", study, "--out", out)["notes"]
+def export_as_before(capsys, study, out, *options):
+    notes = jrg_json(capsys, "export", "--study", study, "--out", out, *options)["notes"]
     tables = list((study / "exported").glob("*.csv"))
     assert len(tables) == 5
     for table in tables:
@@ -49,10 +50,9 @@ def play_on(server):
 def test_format_1_exports_the_same_pays_nobody_twice_and_plays_on(tmp_path, capsys):
     study = restore(capsys, 1, tmp_path / "study")
     with PrivateServer(study) as server:
-        (note,) = export_as_before(capsys, study, tmp_path / "now")
-        assert "--hide-codes" in note
+        export_as_before(capsys, study, tmp_path / "now", "--keep-codes")
         assert jrg_json(capsys, "pay", "--study", study)["payments"] == []
-        jrg_json(capsys, "export", "--study", study, "--out", tmp_path / "public", "--hide-codes")
+        jrg_json(capsys, "export", "--study", study, "--out", tmp_path / "public")
         public = "".join(path.read_text("utf-8") for path in (tmp_path / "public").iterdir())
         assert not [code for s in read_sessions(study) for code in s.subjects if code in public]
         play_on(server)

@@ -73,7 +73,7 @@ def test_one_who_never_reads_the_next_instructions_is_replaced_and_keeps_their_p
     assert quick.stage == Stage.QUIZ
     crowd.take_quiz(quick)
     crowd.wait(25)
-    assert crowd.view(quick)["lobby"] == {"waited": 25, "cap": 0}
+    assert crowd.view(quick)["lobby"] == {"waited": 25, "cap": 30, "in_group": True}
     assert monitor.monitor_view(crowd.live)["subjects"][0]["part"] == 2
     play_on(crowd, absent=[slow])
     assert (slow.outcome, quick.outcome, pay.total(slow.results)) == (

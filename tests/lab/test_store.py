@@ -93,7 +93,7 @@ def test_a_migration_runs_once_and_an_older_release_then_refuses_the_record(open
         assert opened(writer=False).events("s") == [CREATED]
         opened()
         assert opened().events("s") == [CREATED, EVENTS[1]]
-    with pytest.raises(InputError, match="format 3, from a newer jrg"):
+    with pytest.raises(InputError, match="format 4, from a newer jrg"):
         opened()
 
 

@@ -118,7 +118,7 @@ def test_no_text_speaks_of_what_the_design_lacks(tmp_path, config, changes):
     informal = design.platform in ("class", "friends")
     for arm in design.treatments:
         has = {
-            "pay": not (informal or changes),
+            "pay": not (informal or changes) or any(a.choose_between for a in design.treatments),
             "study": not informal,
             "quiz": design.onboarding,
             "stand-in": arm.turn_seconds > 0,

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from hashlib import sha256
 from random import Random
 
 from websockets.legacy.client import connect
@@ -11,6 +12,11 @@ from lab.simulated.subject import SimulatedSubject, admit
 
 NO_ONBOARDING = {"onboarding": False, "computer": "random", "games": 1}
 CODES = {outcome.value: outcome.name for outcome in Outcome if outcome != Outcome.UNFINISHED}
+
+
+def pid(name):
+    """An id of the form that Prolific's have."""
+    return sha256(str(name).encode()).hexdigest()[:24]
 
 
 def open_socket(server, path, http=None):

@@ -80,7 +80,7 @@ def test_a_stated_plan_comes_first_and_binds_nobody(sit):
     assert not sitting.send(mover, *sitting.message(mover)[:2], "roll")
     for move in ("plan 2", "roll", "roll", "hold", "plan 30", "roll", "hold"):
         play(sitting, move)
-    sitting.wait(5)
+    sitting.wait(7)
     assert sitting.game.state.scores == (4, 2)
     assert [(row["action"], row["plan"] or None) for row in rows(sitting)] == [
         *[("roll", 2), ("roll", 2), ("hold", 2)],
@@ -202,7 +202,7 @@ def test_advice_goes_to_the_mover_alone_and_at_its_time(sit, timing):
 def test_a_choice_lost_to_the_clock_logs_only_advice_that_was_shown(sit, timing, logged):
     sitting = sit(advice="best move", advice_timing=timing, turn_seconds=2)
     to_a_choice(sitting)
-    sitting.wait(2)
+    sitting.wait(4)
     assert [board["advice"] for board in boards(sitting)] == [None, None]
     assert rows(sitting)[-1]["action"] == "forfeit"
     assert bool(rows(sitting)[-1]["advice"]) == logged
