@@ -159,7 +159,7 @@ def misses(trials: pd.DataFrame) -> Iterator[str]:
     yield from (
         name for name, p in zip(p_values, holm([*p_values.values()]), strict=True) if p < LEVEL
     )
-    for _, row in pd.concat([bias, busts.query("truth == @PLANTED_AFTER_BUST")]).iterrows():
+    for _, row in pd.concat([bias, busts.query("truth != 0")]).iterrows():
         if not abs(row["estimate"] - row["truth"]) <= MOST_ERROR + 3 * row["chance"]:
             yield f"{_name(row)}: size"
 

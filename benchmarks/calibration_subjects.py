@@ -60,18 +60,22 @@ class Study(NamedTuple):
 
 def play(
     race: Race,
-    kinds: dict[Subject, float],
+    kinds: dict[Subject, float] | list[Subject],
     groups: int,
     chance: Random,
     subjects: int = SUBJECTS,
     games: int = GAMES,
 ) -> Study:
-    """Subjects meet a random member of their matching group in each game."""
+    """Subjects meet a random member of their matching group in each game.
+
+    `kinds` has their shares, or else each subject's kind in order.
+    """
+    each = [{kind: 1.0} for kind in kinds] if isinstance(kinds, list) else [kinds] * subjects
     size, rows, gaps, people = subjects // groups, [], [], []
     for group in range(groups):
         shared = chance.gauss(0, GROUP_SPREAD)
-        people += [_drawn(kinds, shared, chance) for _ in range(size)]
         members = list(range(group * size, (group + 1) * size))
+        people += [_drawn(each[member], shared, chance) for member in members]
         for number in range(1, games + 1):
             chance.shuffle(members)
             for pair in zip(members[::2], members[1::2], strict=True):

@@ -78,8 +78,8 @@ def _utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
     """The file's text, and the encoding that was assumed for it, if any."""
     encodings = [encoding] if encoding else ["utf_8", "utf_16", _WESTERN]
     match = charset_normalizer.from_path(path, cp_isolation=encodings, threshold=10).best()
-    # A header with a NUL is no text. Further down, someone pasted one into an answer.
-    if match is None or "\0" in str(match).lstrip().partition("\n")[0]:
+    # A NUL at the start means no text. Further down, someone pasted one into an answer.
+    if match is None or re.match(r"\s*[^\n]*\0|(?s:.{0,12})\0", str(match)):
         raise InputError(
             f"{path} is neither a text file nor an xlsx workbook, or its text is not in "
             f"{encoding or f'Unicode or {_WESTERN}'}. Another encoding needs --encoding."

@@ -12,6 +12,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 _OWN = "jrg"
+_OWN_PACKAGES = ("analysis", "design", "jrg", "solver")
 _NOT_FOR_ANALYSIS = {"lab", "otree", "ray"}
 
 
@@ -30,10 +31,7 @@ def bundle(modules: Sequence[str], scripts: Sequence[Path], folder: Path) -> lis
         if name not in roots and _OWN not in providers.get(name, [_OWN]):
             libraries.update(providers[name])
         elif (found := find_spec(name)) and found.submodule_search_locations:
-            unwanted = shutil.ignore_patterns("__pycache__", ".*")
-            shutil.copytree(
-                next(iter(found.submodule_search_locations)), folder / name, ignore=unwanted
-            )
+            _copy(Path(next(iter(found.submodule_search_locations))), folder / name)
             waiting.update(_imports((folder / name).rglob("*.py")))
         elif found and found.origin:
             waiting.update(_imports([Path(shutil.copy(found.origin, folder))]))
@@ -41,6 +39,16 @@ def bundle(modules: Sequence[str], scripts: Sequence[Path], folder: Path) -> lis
         if file.name == "LICENSE":
             shutil.copyfile(str(file.locate()), folder / "LICENSE")
     return pins(libraries)
+
+
+def _copy(package: Path, to: Path) -> None:
+    """A study's own package may hold private notes, so only the files that its code names go."""
+    shutil.copytree(package, to, ignore=shutil.ignore_patterns("__pycache__", ".*"))
+    if package.name not in _OWN_PACKAGES:
+        code = b"".join(file.read_bytes() for file in to.rglob("*.py"))
+        for file in filter(Path.is_file, list(to.rglob("*"))):
+            if file.suffix != ".py" and file.name.encode() not in code:
+                file.unlink()
 
 
 def _imports(files: Iterable[Path]) -> Iterator[str]:

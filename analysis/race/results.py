@@ -62,11 +62,11 @@ class Results:
     """What `measure_bias` found.
 
     In every table, an estimate x comes with x_low and x_high, which bound its 95% interval, and
-    with x_std_error and x_p_value.
+    with x_std_error and x_p_value. `decisions` is every move of the log, scored, and `options` are
+    what `measure_bias` was given.
     """
 
     decisions: pd.DataFrame
-    """Every move of the log, scored."""
     options: Options
     _warnings: tuple[str, ...] = ()
     _copiers: frozenset[str] = frozenset()

@@ -14,6 +14,7 @@ from jrg.output import JsonOption, print_json, progress_bar, stderr
 from jrg.simulated_files import refuse_real_data
 from lab.simulated.pilot import check_bots, pilot
 from lab.study.export import earlier_tables, export
+from solver.errors import InputError
 from solver.rules import Player
 
 
@@ -44,6 +45,8 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Play the three experiments with simulated subjects on a real server, and analyse them."""
+    if study and not study.is_dir():
+        raise InputError(f"There is no study in {study}.")
     changes = changed_settings(settings)
     usual = next(iter(games().values())).piloted
     designs = {name: load_design(name, study, changes) for name in design or usual}

@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import binomtest, chi2_contingency
 
 from analysis import read_log
-from analysis.logs.origin import people_of
+from analysis.logs.origin import options_of
 from analysis.logs.sample import Sample
 from analysis.pipeline import analyze_files
 from analysis.report import ReportTable
@@ -41,7 +41,7 @@ def test_each_game_has_one_place_in_the_json_and_its_warnings_are_printed(tmp_pa
     _, out, error = jrg(capsys, "analyze", *files, "--json")
     together = json.loads(out)
     assert error.count("one cluster gives no intervals") == 2
-    assert together["game"] == "race" and {"coins", "bidding"} <= set(together)
+    assert together["game"] == "race" and not {"coins", "bidding"} & set(together)
     for name, file in zip(logs, files, strict=True):
         assert together["games"][name] == analyze_files([file]).to_dict()["games"][name]
         assert set(together["games"][name]) >= SHARED
@@ -117,8 +117,8 @@ def test_completion_has_wilson_s_interval_and_a_chi_squared_test(completed):
 
 def test_a_log_remembers_its_participants_while_rows_are_picked(tmp_path):
     log = read_log(export(tmp_path / "export"))
-    assert len(people_of(log)) == 18 and people_of(table()) is None
-    assert set(people_of(log[log["treatment"] == "commit"])["treatment"]) == {"commit", ""}
+    assert len(options_of(log).people) == 18 and options_of(table()).people is None
+    assert set(options_of(log[log["treatment"] == "commit"]).people["treatment"]) == {"commit", ""}
     json.dumps(log.attrs)
 
 

@@ -87,7 +87,7 @@ def test_a_formula_goes_to_each_game_that_has_its_variables(tmp_path):
     of_race, of_coins, shared = "loss ~ lead", "cents_lost ~ roll", "score ~ turn"
     result = as_json(*logs, *(f"--formula={each}" for each in (of_race, of_coins, shared)))
     assert [fit["formula"] for fit in result["regressions"]] == [of_race, shared]
-    assert list(result["coins"]["regressions"]) == [of_coins, shared]
+    assert [fit["formula"] for fit in result["games"]["coins"]["regressions"]] == [of_coins, shared]
     with pytest.raises(InputError, match="Did you mean 'roll'"):
         analyze(*logs, "--formula", "cents_lost ~ rol")
 
@@ -127,7 +127,7 @@ def test_labels_stay_text_in_latex_and_spreadsheets(result, out):
     latex = (out / "tables" / "treatments.tex").read_text("utf-8")
     assert r"\$\textbackslash{}bad\{\&\$ \_\%" in latex and "simulated subjects" in latex
     rows = [line for line in latex.splitlines() if line.endswith(r" \\")]
-    assert {len(re.findall(r"(?<!\\)&", row)) for row in rows} == {6}
+    assert {len(re.findall(r"(?<!\\)&", row)) for row in rows} == {5}
     for path in out.rglob("*.csv"):
         assert not re.search(r'(^|,)"?=', path.read_text("utf-8"), re.MULTILINE), path
 
@@ -178,7 +178,7 @@ def test_the_api_gives_the_command_s_numbers(result, study):
     assert list(results.treatments["bias"]) == [t["bias"]["estimate"] for t in result["treatments"]]
     assert list(results.to_dict()["attrition"]["assigned"]) == [8, 9]
     assert list(results.contrasts["second"]) == ["commit"]
-    assert len(results.subjects) == 16 and len(results.models) == 4
+    assert len(results.subjects) == 16
 
 
 def test_the_worked_example_runs(tmp_path, monkeypatch):

@@ -61,14 +61,3 @@ def test_the_guides_game_keeps_the_contract(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(content, "utf-8")
     assert len(files) == 3 and check_game("nearest", tmp_path) >= 18
-
-
-def test_names_that_have_moved_keep_their_released_address():
-    from analysis.codebook import Codebook
-
-    from analysis.games import Game, GameAnalysis
-    from design import codebook
-    from design.games import GAMES
-
-    assert (Game, Codebook) == (GameAnalysis, codebook.Codebook)
-    assert GAMES["race"]().rules.goal == 100

@@ -55,7 +55,7 @@ def test_it_has_the_design_texts_codebook_and_versions(package):
     assert "Name your dice." in (package / "texts" / "s1.md").read_text("utf-8")
     codebook = (package / "codebook.md").read_text("utf-8")
     assert "How old are you?" in codebook
-    assert all(f"`{c}`" in codebook for f in package.glob("data/*") for c in pd.read_csv(f))
+    assert all(f"`{c}`" in codebook for f in package.glob("data/*.csv") for c in pd.read_csv(f))
     pins = (package / "requirements.txt").read_text("utf-8").split()
     assert {f"{name}=={metadata.version(name)}" for name in ("pandas", "llvmlite")} <= set(pins)
     assert not any(pin.startswith(("otree", "ray", "jrg", "chess")) for pin in pins)

@@ -6,11 +6,11 @@ import cloudpickle
 import pytest
 
 from analysis.behaviour import Rule, load_rules
-from analysis.race.inference import describe_model, estimate
+from analysis.race.inference import describe_model
 from analysis.simulation import Population
 from solver import Race
 from solver.errors import InputError
-from tests.analysis.inference.simulated import simulated
+from tests.analysis.inference.simulated import only, simulated
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "own_rule.py"
 HEAD = "from analysis.behaviour import Rule\n"
@@ -21,10 +21,10 @@ def test_the_example_is_simulated_fitted_and_compared_from_outside_the_checkout(
     rules = pickle.loads(cloudpickle.dumps(load_rules(shutil.copy(EXAMPLE, tmp_path))))
     people = Population.mix({Population(rules[0], bias=2): 1, Population(): 1})
     log = simulated(Race(method="commit"), people)
-    (own,), (without,) = (estimate(log, details=False, rules=r).treatments for r in (rules, ()))
-    assert own.rules["get ahead"].low < 0.5 < own.rules["get ahead"].high < 0.8
-    assert own.bias.estimate == pytest.approx(log["true_bias"].mean(), abs=0.3)
-    assert own.log_likelihood > without.log_likelihood + 100
+    own, without = (only(log, details=False, rules=r) for r in (rules, ()))
+    assert own["rules"]["get ahead"].low < 0.5 < own["rules"]["get ahead"].high < 0.8
+    assert own["bias"].estimate == pytest.approx(log["true_bias"].mean(), abs=0.3)
+    assert own["log_likelihood"] > without["log_likelihood"] + 100
     assert "get ahead" in describe_model(rules)
 
 

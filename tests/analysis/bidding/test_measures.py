@@ -105,7 +105,7 @@ def test_every_kind_of_game_reaches_the_report(tmp_path):
     assert chess["thrown_away"] is chess["move_cost"]["estimate"] is random["overbids"] is None
     assert random["move_cost"]["estimate"] >= 0 and exact["judged_bids"] > 0
     assert analysis.to_dict()["simulated"] is True
-    assert analysis.to_dict()["regressions"]["bid_share ~ turn"][1]["term"] == "turn"
+    assert analysis.to_dict()["regressions"][0]["terms"][1]["term"] == "turn"
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "Won positions thrown away" in page and "Simulated subjects" in page
 

@@ -80,7 +80,7 @@ def test_learning_and_a_difference_are_found():
     ]
     found = findings(pd.concat(logs))
     assert found.treatments[0]["learning"].low > 0
-    assert found.contrasts[0]["treatments"] == ["learners", "random"]
+    assert found.contrasts[0]["treatments"] == ("learners", "random")
     assert found.contrasts[0]["best"].low > 0 > found.contrasts[0]["cents_lost"].high
 
 

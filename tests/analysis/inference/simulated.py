@@ -1,9 +1,31 @@
-"""Logs of pairs from the product's simulator, without a design."""
+"""Logs of pairs, without a design: from the product's simulator, or from one written apart."""
+
+from random import Random
 
 import numpy as np
 import pandas as pd
 
+from analysis.race.inference import estimate
 from analysis.simulation.games import play
+from benchmarks import calibration_subjects
+
+
+def only(log, **options):
+    (result,) = estimate(log, **options).treatments.values()
+    return result
+
+
+def contrast_in(*logs):
+    """Commit minus free roll."""
+    return estimate(pd.concat(logs), details=False).contrasts([("commit", "free-roll")])[0]
+
+
+def played(race, people, games=6):
+    """By the independent simulator. `people` is a list, or one kind for 48 of them."""
+    people = people if isinstance(people, list) else [people] * 48
+    study = calibration_subjects.play(race, people, len(people) // 2, Random(0), len(people), games)
+    apart = 100 * (race.method == "commit")
+    return study.log.assign(treatment=race.method, cluster=study.log["cluster"] + apart)
 
 
 def simulated(race, population, pairs=12, games=8, seed=0, **options):

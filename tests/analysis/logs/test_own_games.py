@@ -122,9 +122,8 @@ def test_a_package_keeps_closed_answers_and_nothing_private(export, tmp_path):
     assert set(app["game"]) == {7}
     published = json.loads((package / "results" / "results.json").read_text())
     assert published["contrasts"][0]["primary"] and published["warnings"] == []
-    assert not {"race", "games"} & {path.name for path in package.glob("code/[aj]*/*/")}
     assert not any(
-        pin.startswith(("jrg", "numba")) for pin in (package / "requirements.txt").open()
+        pin.startswith(("jrg", "otree")) for pin in (package / "requirements.txt").open()
     )
 
 

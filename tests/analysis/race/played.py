@@ -30,7 +30,8 @@ def table(text=EXAMPLE):
 
 def play(race=SMALL, strategy="random", groups=2, games=2, seed=0, name="", **columns):
     """Each group is one table of simulated subjects. The first mover rotates."""
-    chance, player, rows = Random(seed), computer_player(strategy, race), []
+    chance, rows = Random(seed), []
+    player = strategy if callable(strategy) else computer_player(strategy, race)
     for group in range(groups):
         for game in range(games):
             state = race.start()

@@ -1,13 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
-from analysis.race.measurements import Measurements
 from statsmodels.duration.survfunc import SurvfuncRight
 
 from analysis.games import Options
+from analysis.logs.moves import is_counted
 from analysis.race import expected, play
 from analysis.race.audit import prepare
 from analysis.race.log import exclusions
+from analysis.race.results import Results
 from analysis.race.scoring import score
 from solver import Race, solve
 from tests.analysis.race import played
@@ -25,15 +26,14 @@ RACES = [
 
 
 def measured(frame, keep_interrupted=False):
-    """Without fitting the model, which nothing here needs."""
     log = prepare(frame)
-    return Measurements(
-        score(log).assign(excluded=exclusions(log)), Options(None, keep_interrupted)
-    )
+    decisions = score(log).assign(excluded=exclusions(log))
+    decisions["counted"] = is_counted(decisions["excluded"], keep_interrupted) & decisions["choice"]
+    return Results(decisions, Options(None, keep_interrupted))
 
 
 def measures(frame):
-    (found,) = measured(frame).play.values()
+    (found,) = measured(frame).measures.values()
     return found
 
 
@@ -123,4 +123,4 @@ def test_a_hold_by_the_clock_is_not_the_subject_s():
 def test_the_tests_take_each_group_s_own_mean():
     turns = measured(played.play(played.COMMIT, groups=4)).turns
     own = turns.groupby("cluster")["dice"].mean()
-    assert play.group_means(play.mean_dice(turns)).to_dict() == pytest.approx(own.to_dict())
+    assert play.mean_dice(turns).by_cluster().to_dict() == pytest.approx(own.to_dict())

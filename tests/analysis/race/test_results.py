@@ -135,5 +135,5 @@ def test_choices_that_no_model_can_be_fitted_to_still_get_the_table_of_play():
     no_choice = play(name="b", treatment="b").head(1)
     results = measure_bias(pd.concat([never_holding, no_choice]))
     report = results.report()
-    assert "no verdict" in report.findings[0] and report.tables[0].name == "play"
+    assert "no verdict" in report.findings[0] and "play" in [table.name for table in report.tables]
     assert results.rules.empty and results.play["measure"][0] == "dice_per_turn"

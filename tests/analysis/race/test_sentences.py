@@ -22,6 +22,8 @@ def treatment(label="t", shortfall=CLEAR, bias=CLEAR, clusters=24, set_aside=())
             "equilibrium_dice_per_turn": 6.2,
         },
         **{"dice_per_turn": Estimate(5), "subjects": 48, "turns": 4800},
+        "verdict": ("none", "cautious", "bold")[bias.sign],
+        "unexplained": 0.4,
         "rules": {"equilibrium": Estimate(0.25), "fixed aim": Estimate(0.75)},
     }
 
@@ -91,6 +93,12 @@ def test_fewer_dice_are_not_passed_off_as_caution_where_the_games_differ():
 
 def test_no_rule_is_named_from_a_few_turns():
     (text,) = findings([treatment() | {"turns": 480}], [])
+    assert "fixed aim" not in text
+
+
+def test_nobody_is_said_to_follow_rules_that_miss_something():
+    (text,) = findings([treatment() | {"unexplained": 3, "unexplained_by": ["experience"]}], [])
+    assert "miss something, by 3.0 points, and it goes with experience" in text
     assert "fixed aim" not in text
 
 

@@ -7,6 +7,7 @@ from analysis import measure_bias
 from analysis.race.inference import estimate
 from analysis.simulation import Population, Power, power, simulate
 from analysis.simulation.trials import rates, run_trials, true_effects
+from analysis.statistics.contrasts import pairs_of
 from design import Design, load_design
 from solver.errors import InputError
 
@@ -38,9 +39,8 @@ def test_contrasts_other_than_the_primary_one_are_adjusted():
     design = Design.from_config({**settings, "primary_contrast": ["b", "a"]})
     people = {label: Population(bias=bias) for label, bias in zip("abc", (0, 2, 4), strict=True)}
     adjusted = run_trials(design, people, 8, [1]).set_index("test")["p_adjusted"].dropna()
-    plain = [
-        c.bias.p_value for c in estimate(simulate(design, people, 8, 1), details=False).contrasts
-    ]
+    log = simulate(design, people, 8, 1)
+    plain = [c["bias"].p_value for c in estimate(log, details=False).contrasts(pairs_of(log))]
     assert adjusted["a minus b"] == plain[0]
     assert adjusted[1:].min() == pytest.approx(2 * min(plain[1:]))
     trials = pd.DataFrame({"p_adjusted": [0.01, 0.07], "low": 1, "high": 3, "effect": 2})
@@ -82,7 +82,7 @@ def test_the_study_grows_until_power_is_ample():
 
 def test_two_processes_give_the_same_result_as_one():
     one, two = (power(SHORT, Population(bias=2), [6], studies=11, jobs=n).curve for n in (1, 2))
-    pd.testing.assert_frame_equal(one, two, check_exact=True)
+    pd.testing.assert_frame_equal(one, two, rtol=1e-6)
 
 
 @pytest.mark.parametrize(

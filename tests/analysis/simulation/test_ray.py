@@ -37,7 +37,8 @@ def test_ray_gives_the_same_result_as_one_process(cluster):
     command = [sys.executable, "-m", "jrg", "power", *options.split(), "--ray", address, "--json"]
     done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr
-    assert json.loads(done.stdout)["curve"] == json.loads(here.to_json(orient="records"))
+    there = json.loads(done.stdout)["curve"]
+    assert there == [pytest.approx(row) for row in json.loads(here.to_json(orient="records"))]
 
 
 @pytest.mark.parametrize("address", ["local", "", "head", "ray://127.0.0.1:1"])

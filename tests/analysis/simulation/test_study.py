@@ -6,14 +6,13 @@ import pandas as pd
 import pytest
 
 from analysis import measure_bias
-from analysis.race.inference import estimate
 from analysis.simulation import Population, simulate
 from analysis.simulation.study import run_study
 from design import Design, load_design
 from solver import Race, solve
 from solver.errors import InputError
 from solver.race.rules import HOLD, commit
-from tests.analysis.inference.outsiders import played
+from tests.analysis.race import played
 
 
 def design(**settings):
@@ -152,18 +151,12 @@ def test_subjects_differ_as_much_as_asked():
 
 @pytest.mark.parametrize("method", ["free-roll", "commit"])
 def test_a_subject_who_plays_move_by_move_has_the_populations_bias(method):
-    def subject(race, chance):
-        player = Population(bias=4).draw(race, Random(chance.random()))
-
-        def move(scores, total, turn):
-            return player(
-                race.start()._replace(scores=scores, turn_total=total, turn=turn), 0, chance
-            )
-
-        return move
-
-    (result,) = estimate(played(Race(method=method), subject, 8), details=False).treatments
-    assert result.bias.estimate == pytest.approx(4, abs=0.6)
+    race, chance = Race(method=method), Random(0)
+    log = pd.concat(
+        played.play(race, Population(bias=4).draw(race, chance), 1, 6, seed=n, name=str(n))
+        for n in range(8)
+    )
+    assert measure_bias(log).treatments["bias"][0] == pytest.approx(4, abs=0.6)
 
 
 @pytest.mark.parametrize(

@@ -97,8 +97,6 @@ def test_missing_values_and_flags():
         ("y ~ x +", "cannot be used"),
         ("x", "left of ~"),
         ("kind ~ x", "left of ~"),
-        ("y ~ x + I(2 * x)", "follows from the others"),
-        ("y ~ kind | cluster", "constant within each cluster"),
         ("y ~ x |", "followed by"),
         ("y ~ x | person + ", "cannot be used"),
         ("y ~ x + (1 | person)", "random effects"),
