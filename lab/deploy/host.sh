@@ -16,10 +16,10 @@ cd /
 # Only these lines go to the researcher. The rest is shown if a step fails. A dropped line must
 # not stop the script halfway through a change.
 trap '' HUP PIPE
-exec 3>&1 4>&2 >"$parcel/log" 2>&1
+exec 3>&1 4>&2 >>"$parcel/log" 2>&1
 tell() { echo "$*" >&3 || true; }
 step() { tell STEP "$1"; remedy=$2; : >"$parcel/log"; }
-fail() { tr -d '\0' <"$parcel/log" | tail -n 15 >&4 || true; tell FAILED "$1"; exit 1; }
+fail() { tail -n 15 "$parcel/log" >&4 || true; tell FAILED "$1"; exit 1; }
 trap 'fail "$remedy"' ERR
 
 as_jrg() { setpriv --reuid jrg --regid jrg --init-groups --reset-env "$@"; }
@@ -82,7 +82,7 @@ install -d -o jrg -g jrg -m 700 $home $home/backups
 step "Installing jrg" "The lines above say why. A library of the study's requirements.txt may be at fault, or the machine's Python may be too old for yours."
 if [ ! -e "$version/whole" ]; then
     python3 -m venv --clear "$version"
-    "$version/bin/pip" install --quiet --prefer-binary --constraint "$parcel/program/pins.txt" \
+    "$version/bin/pip" install --quiet --prefer-binary --use-pep517 --constraint "$parcel/program/pins.txt" \
         --requirement "$parcel/program/requirements.txt" "$parcel"/program/*.whl
     touch "$version/whole"
 fi

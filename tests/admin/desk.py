@@ -1,10 +1,10 @@
 """An experimenter without a browser."""
 
 import re
-import time
 from html import unescape
 
 from lab.admin.logins import HOME
+from tests.support.waiting import eventually
 
 
 class Desk:
@@ -21,8 +21,7 @@ class Desk:
     def make(self, task, **form):
         """The page of what was made, and its files by name."""
         job = self.post(f"make/{task}", form).url
-        while self.http.get(f"{job}/progress").json()["step"]:
-            time.sleep(0.2)
+        eventually(lambda: not self.http.get(f"{job}/progress").json()["step"], 240)
         page = self.http.get(job).text
         links = re.findall(r'href="([^"]*/files/[^"]*)"', page)
         files = {link.split("/")[-1]: self.http.get(self.server.url + link) for link in links}

@@ -6,10 +6,13 @@ import tarfile
 from itertools import count
 from pathlib import Path
 
+import pytest
+
+from analysis import read_log
 from lab.live import admission
 from lab.study.export import export_study
 from lab.study.secrets import study_secrets
-from tests.jrg.studies import damaged_tables, finish, paid, played
+from tests.jrg.studies import IDS, damaged_tables, finish, opened, paid, played
 from tests.lab.histories.stops import stopped_after
 from tests.support.commands import jrg, jrg_json
 from tests.support.files import read_rows
@@ -99,3 +102,78 @@ def test_otree_zip_packs_no_secret_record_payment_or_backup(tmp_path, capsys):
     command = [sys.executable, "-S", "-c", unguarded + "z.Command().handle()", *sys.path]
     refused = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert refused.returncode and "would-pack-study-secrets" in refused.stderr
+
+
+@pytest.mark.parametrize("whose", ["edited", "another lab's", "another study's"])
+def test_no_file_but_its_own_unchanged_is_overwritten(tmp_path, capsys, whose):
+    study, out = tmp_path / "study", tmp_path / "out"
+    played(study, ["1", "2"])
+    if whose == "another study's":
+        played(tmp_path / "other", ["3", "4"], code="other")
+    export_study(tmp_path / "other" if whose == "another study's" else study, out)
+    if whose == "edited":
+        (out / "participants.csv").write_text((out / "participants.csv").read_text() + ",mine\n")
+    elif whose == "another lab's":
+        shutil.rmtree(out), out.mkdir(), (out / "decisions.csv").write_text("theirs")
+    before = {path.name: path.read_bytes() for path in out.iterdir()}
+    status, _, error = jrg(capsys, "export", "--study", study, "--out", out)
+    assert (status, "would be overwritten" in error) == (2, True)
+    assert {path.name: path.read_bytes() for path in out.iterdir()} == before
+
+
+def test_an_id_typed_into_an_answer_is_not_exported(tmp_path, capsys):
+    crowd = played(tmp_path, IDS[:2], platform="prolific", survey=SURVEY)
+    people = exported(capsys, crowd, tmp_path, f"I am {crowd.winner.label.upper()}.")
+    assert {row["survey_why"] for row in people} == {"", "I am [id]."}
+
+
+def test_a_class_is_not_exported_unless_it_is_named(tmp_path, capsys):
+    crowd = opened(tmp_path, platform="class", prize=0)
+    crowd.arrive("Ann")
+    crowd.hall.save()
+    assert export_study(tmp_path, tmp_path / "all").sessions == []
+    assert export_study(tmp_path, tmp_path / "named", ["session"]).sessions == ["session"]
+
+
+def test_closed_answers_stay_labels_and_a_nul_blocks_nothing(tmp_path, capsys):
+    survey = [*SURVEY, {"name": "pets", "text": "Pets?", "choices": ["None", "NA", "01"]}]
+    crowd = played(tmp_path, ["1", "2"], survey=survey, goal=30)
+    for person, pets in zip(crowd.people, ("None", "NA"), strict=True):
+        crowd.live.record("surveyed", subject=person.code, answers={"why": "a\0b", "pets": pets})
+    crowd.hall.save()
+    export_study(tmp_path, tmp_path / "out")
+    for command in ("analyze", "package"):
+        jrg_json(capsys, command, tmp_path / "out", "--out", tmp_path / command)
+    for table in ("analyze/data/subjects.csv", "package/data/participants.csv"):
+        assert {row["survey_pets"] for row in read_rows(tmp_path / table)} == {"None", "NA"}
+
+
+@pytest.mark.parametrize(
+    "unlike", [{"prize": 50, "turn_seconds": 5}, {"goal": 30}], ids=["stakes", "goal"]
+)
+def test_unlike_sessions_are_not_pooled(tmp_path, capsys, unlike):
+    for code, changes in (("a", {}), ("b", unlike), ("c", {})):
+        settings = {"label": "control", "goal": 12} | changes
+        played(tmp_path, ["1", "2"], code=code, **settings).store.close()
+    export_study(tmp_path, tmp_path / "out")
+    log = read_log(tmp_path / "out")
+    labels = log.groupby("session")["treatment"].first()
+    assert labels["a"] == labels["c"] != labels["b"]
+
+
+def test_advice_comes_from_the_record_and_needs_no_solver(tmp_path, monkeypatch):
+    played(tmp_path, ["1", "2"], advice="best move", goal=30).store.close()
+    monkeypatch.setattr("jrg.games.race.settings.advise", lambda *_: 1 / 0)
+    export_study(tmp_path, tmp_path / "out")
+    assert {"roll"} <= {row["advice"] for row in read_rows(tmp_path / "out/decisions.csv")}
+
+
+def test_git_would_add_nothing_private_of_any_study(tmp_path, capsys):
+    played(tmp_path / "any name", ["1", "2"])
+    study_secrets(tmp_path / "any name")
+    paid(capsys, tmp_path / "any name")
+    jrg(capsys, "backup", "--study", tmp_path / "any name")
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    added = subprocess.check_output(["git", "add", "-n", "."], cwd=tmp_path, text=True)
+    names = {Path(line.rstrip("'")).name for line in added.splitlines() if "/texts/" not in line}
+    assert names == {"study.toml", ".gitignore"}

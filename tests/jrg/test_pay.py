@@ -8,9 +8,12 @@ from itertools import count
 import openpyxl
 import pytest
 
+from design import load_design
 from lab.live import admission
 from lab.live.farewell import farewell
 from lab.study import payments
+from lab.study.folder import make_study
+from solver.errors import InputError
 from tests.jrg.studies import IDS, opened, paid, played
 from tests.lab.histories.stops import stopped_after
 from tests.support.commands import jrg, jrg_json
@@ -202,3 +205,59 @@ def test_a_folder_that_is_no_study_is_named(tmp_path, capsys, command):
     assert status == 2
     assert "typo holds no study's data" in error
     assert list(tmp_path.iterdir()) == []
+
+
+def test_paying_a_rehearsal_takes_nothing_from_the_real_bonus(tmp_path, capsys):
+    trial = played(tmp_path, IDS[:2], platform="prolific", code="trial", rehearsal=True)
+    trial.store.close()
+    assert sorted(paid(capsys, tmp_path, "--session", "trial")[0].values()) == ["0.00", "1.50"]
+    real = played(tmp_path, IDS[:2], platform="prolific")
+    assert paid(capsys, tmp_path)[0][real.winner.label] == "1.50"
+    assert real.winner.label == trial.winner.label
+
+
+@pytest.mark.parametrize("platform", ["sona", "generic"])
+def test_the_fee_is_in_the_batch_unless_the_platform_is_known_to_pay_it(tmp_path, capsys, platform):
+    played(tmp_path, ["48151", "62342"], platform=platform)
+    assert jrg_json(capsys, "pay", "--study", tmp_path)["totals"] == {"$": "11.50"}
+
+
+def test_a_class_is_promised_nothing_and_paid_nothing(tmp_path, capsys):
+    make_study(tmp_path)
+    design = load_design("against_computer", tmp_path, {"platform": "class"})
+    assert (design.show_up_fee, design.treatments[0].prize) == (0, 0)
+    crowd = opened(tmp_path, config="against_computer", platform="class", prize=0)
+    crowd.take_quiz(crowd.arrive("Ann"))
+    crowd.play()
+    crowd.hall.save()
+    assert paid(capsys, tmp_path)[0] == {}
+
+
+def test_prolific_takes_no_yen():
+    with pytest.raises(InputError, match="Prolific pays in £ or"):
+        load_design("two_players", changes={"platform": "prolific", "currency": "¥"})
+
+
+def test_a_list_for_prolific_has_at_most_200_people(tmp_path, capsys):
+    crowd = opened(tmp_path, 450, config="against_computer", platform="prolific", waiting_pay=60)
+    for number in range(450):
+        person = crowd.queue(f"{number:024x}")
+        crowd.live.record("waited", subject=person.code, seconds=2)
+        crowd.live.record("left", subject=person.code, outcome="no_partner", cause="cap")
+        farewell(crowd.live, person)
+    crowd.hall.save()
+    paid(capsys, tmp_path)
+    assert sorted(text.count("\n") for text in bonus_lists(tmp_path).values()) == [50, 200, 200]
+
+
+def test_a_stale_page_pays_what_it_showed_or_nothing(tmp_path):
+    def enter(session, marks):
+        with payments.next_batch(tmp_path, [session], agreed=marks) as issued:
+            return {payment.session for payment in issued.batch.payments}
+
+    for code in "ab":
+        played(tmp_path, ["1", "2"], code=code).store.close()
+    shown = {code: [p.mark for p in payments.statement(tmp_path, [code]).due] for code in "ab"}
+    assert [enter(code, shown[code]) for code in "ba"] == [{"b"}, {"a"}]
+    with pytest.raises(InputError, match="has changed since that page was opened"):
+        enter("a", shown["a"])

@@ -2,7 +2,6 @@
 
 import asyncio
 import shutil
-import time
 from decimal import Decimal
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from solver.errors import InputError
 from tests.support.commands import jrg, jrg_json
 from tests.support.files import read_rows
 from tests.support.sockets import simulated_subjects
+from tests.support.waiting import eventually
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SETTINGS = """
@@ -52,12 +52,10 @@ def test_an_app_before_the_games_waits_only_for_those_who_consented(study, capsy
 
         asyncio.run(reach_the_app())
         assert "/Together/" in client().post(giver.url, {"given": 4}).url
-        # The other's time runs out while the server is down, and their browser stays closed.
+        # The other's time runs out after a restart, and their browser stays closed.
         server.kill()
         server.start()
-        deadline = time.monotonic() + 60
-        while "/Together/" in client().get(giver.url).url and time.monotonic() < deadline:
-            time.sleep(0.5)
+        eventually(lambda: "/Together/" not in client().get(giver.url).url)
 
         async def finish():
             for one in (giver, absent):

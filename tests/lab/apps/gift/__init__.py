@@ -1,0 +1,31 @@
+"""Pays those who see it. It has no button, as the last page of many apps has none."""
+
+from otree.api import BaseConstants, BaseGroup, BasePlayer, BaseSubsession, Page
+
+
+class C(BaseConstants):
+    NAME_IN_URL = "gift"
+    PLAYERS_PER_GROUP = None
+    NUM_ROUNDS = 1
+
+
+class Subsession(BaseSubsession):
+    pass
+
+
+class Group(BaseGroup):
+    pass
+
+
+class Player(BasePlayer):
+    pass
+
+
+class Gift(Page):
+    @staticmethod
+    def vars_for_template(player):
+        player.payoff = 1200
+        return {"picture": player.session.config.get("picture", "")}
+
+
+page_sequence = [Gift]
