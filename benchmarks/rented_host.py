@@ -109,10 +109,16 @@ class RentedHost:
             [
                 *inside,
                 *("-D", str(self.root), "--boot", "--register=no", "--keep-unit"),
-                *("--resolv-conf=off", "--console=passive", "--capability=CAP_NET_ADMIN"),
+                *(
+                    "--resolv-conf=off",
+                    "--console=passive",
+                    "--hostname=localhost",
+                    "--capability=CAP_NET_ADMIN",
+                ),
                 f"--network-namespace-path=/run/netns/{HOST_NETWORK}",
             ],
             env=os.environ | {"SYSTEMD_NSPAWN_UNIFIED_HIERARCHY": "1"},
+            stdout=subprocess.DEVNULL,
         )
         wait_until(lambda: is_open(22))
 
@@ -126,7 +132,21 @@ class RentedHost:
     def _start_authority(self) -> subprocess.Popen[bytes]:
         certificate, key = self.folder / "pebble.pem", self.folder / "pebble.key"
         names = ("-subj", "/CN=pebble", "-addext", f"subjectAltName=IP:{LAPTOP}")
-        run("openssl", "req", "-x509", "-noenc", *names, "-out", certificate, "-keyout", key)
+        run(
+            "openssl",
+            "req",
+            "-x509",
+            "-noenc",
+            "-newkey",
+            "ec",
+            "-pkeyopt",
+            "group:P-256",
+            *names,
+            "-out",
+            certificate,
+            "-keyout",
+            key,
+        )
         listening = {"listenAddress": ":14000", "managementListenAddress": ":15000"}
         files = {"certificate": str(certificate), "privateKey": str(key)}
         config = self.folder / "pebble.json"

@@ -44,7 +44,7 @@ apply_changes() {
     done < <(find "$1" -type f -printf '%P\0')
     while IFS= read -rd '' file; do
         cmp -s "$1/$file" "$2/$file" && [ -e "$3/$file" ] ||
-            as_jrg install -D -m 600 /dev/stdin "$3/$file" <"$2/$file"
+            as_jrg sh -c 'umask 077; mkdir -p "${1%/*}" && cat >"$1"' - "$3/$file" <"$2/$file"
     done < <(find "$2" -type f -printf '%P\0')
 }
 
@@ -101,10 +101,11 @@ set -eu
 ls -r /var/lib/jrg/backups/"$1"-*.zip | tail -n +15 | xargs -r rm
 END
 chmod 755 /usr/local/bin/jrg /opt/jrg/back-up
+
+step "Copying and backing up the study" "Nothing was changed. Check that the disk has room."
 rm -rf $trial
 as_jrg mkdir -m 700 $trial
 if [ -d $study ]; then
-    step "Backing up" "Nothing was changed. Check that the disk has room."
     backup=$(/opt/jrg/back-up before-update)
     as_jrg python3 -m zipfile -e "$backup" $trial
     as_jrg rm $trial/backup.json

@@ -10,7 +10,7 @@ from os import environ
 import pytest
 from playwright.sync_api import expect
 
-from lab.simulated.server import PrivateServer
+from lab.simulated.server import PrivateServer, client
 from tests.admin.desk import Desk
 from tests.classroom.students import play_all, simulated_students
 from tests.support.browser import (
@@ -21,9 +21,10 @@ from tests.support.browser import (
     play_until,
 )
 from tests.support.race import race_move
+from tests.support.waiting import eventually
 
 PROJECTOR = {"width": 1280, "height": 720}
-NICKNAMES = ["=<img src=x>&{name}", "Zoë 🎲"]
+NICKNAMES = ["=<img src=x>&{name}", "Zoë 🎲 " + "W" * 14]
 # JRG_CLASS_SIZE=59 plays the preset as it is, with a full hall.
 SIMULATED = int(environ.get("JRG_CLASS_SIZE", 7))
 SHORTER = {} if "JRG_CLASS_SIZE" in environ else {"Goal": "20", "Games": "1"}
@@ -129,12 +130,69 @@ def test_a_class_reaches_the_projectors_results(simulated_server, browser):
         assert fits_the_screen(screen)
         screen.keyboard.press("PageDown")
     expect(screen.locator("#slide h2")).to_have_text(["By the quality of choices", "By wins"])
-    if size <= 10:
-        expect(screen.locator(".ranking").first).to_contain_text(NICKNAMES[0])
-        expect(screen.locator(".ranking").first).to_contain_text("(against the computer)")
+    assert 0 < screen.locator(".ranking").first.locator("tbody tr").count() < size
+    screen.reload()
+    expect(screen.locator("#slide h2")).to_have_text(["By the quality of choices", "By wins"])
+    # As many rows as are ever shown, each with the longest name that a student can have.
+    screen.evaluate(
+        """async name => {
+            const { fitNames } = await import("/static/classroom/slides.js");
+            for (const body of document.querySelectorAll(".ranking tbody")) {
+                body.querySelector("bdi").textContent = name;
+                body.replaceChildren(...Array.from({ length: 10 }, () => body.rows[0].cloneNode(true)));
+            }
+            fitNames(document.getElementById("slide"));
+        }""",
+        "W" * 20 + " (against the computer)",
+    )
+    teacher.photograph("class-long-names")
+    assert fits_the_screen(screen)
+    assert teacher.box(".ranking:first-child tr:nth-child(10)")[3] <= teacher.box("footer")[1]
     assert not screen.locator("#slide img").count() and not teacher.errors
 
     _, files = Desk(server).make("export", session=code)
     with zipfile.ZipFile(BytesIO(*files.values())) as export:
         assert not any(b"<img" in export.read(name) for name in export.namelist())
     assert "<img src=x" not in server.admin().get(f"{server.url}/SessionPayments/{code}").text
+
+
+def test_a_student_gets_back_in_from_another_browser_and_after_missed_turns(server, browser):
+    settings = {"goal": 60, "onboarding": False, "turn_seconds": 1, "opponent": "computer"}
+    code, _ = server.create_session("race_teaching", 4, computer="random", **settings)
+    link = f"{server.url}/enter/{server.recorded(code).entry}"
+
+    def join():
+        student = Subject(browser, link, PHONE)
+        student.page.fill("#nickname", "Ann")
+        student.submit("#welcome button")
+        return student
+
+    first = join()
+    first.expect_page("Play")
+    seat = first.code
+    first.go_on()
+    first.context.close()
+    eventually(lambda: "/p/" in client().post(link, {"nickname": "Ann"}).url)
+    second = join()
+    assert second.code == seat
+    second.expect_page("Earnings")
+    second.check("class-rejoin")
+    second.submit("#rejoin")
+    second.submit("#welcome button")
+    second.expect_page("Play")
+    assert second.code != seat
+
+
+def test_a_student_who_waits_between_parts_sees_the_limit(server, browser):
+    settings = {"goal": 5, "games": 1, "turn_seconds": 300}
+    code, urls = server.create_session("race_teaching", 2, **settings)
+    students = [Subject(browser, url, PHONE) for url in urls]
+    for group in (students, students[:1]):
+        for student in group:
+            student.expect_page("Instructions")
+            student.submit()
+            student.answer_quiz(server, code)
+        if group is students:
+            play_until(students, race_move)
+    expect(students[0].page.locator("#cap")).to_contain_text("3:00")
+    students[0].check("class-waiting-between-parts")

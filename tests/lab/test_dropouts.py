@@ -86,3 +86,20 @@ def test_a_game_that_only_computers_are_left_in_is_abandoned():
     crowd.wait(3)
     crowd.restart()
     assert (crowd.live.state.running, crowd.live.state.length) == ({}, length + 1)
+
+
+def test_a_move_made_in_time_may_still_be_on_its_way():
+    crowd = seated(2, turn_seconds=4)
+    crowd.play_moves(0)
+    mover = crowd.awaited[0]
+    crowd.live.round_trips[mover.code] = 1.2
+    crowd.wait(5)
+    assert crowd.send(mover, *crowd.message(mover)) and not mover.timeouts
+
+
+def test_every_treatment_has_as_long_to_come_back_from_the_lobby():
+    crowd = Crowd(4, "unhurried_vs_hurried")
+    people = [crowd.queue() for _ in range(4)]
+    crowd.wait()
+    assert len({person.treatment.label for person in people}) == 2
+    assert len({match.seconds_left(crowd.live, person, person) for person in people}) == 1

@@ -18,8 +18,8 @@ expect.set_options(timeout=WAIT_MS)
 
 
 class Subject:
-    def __init__(self, browser, url, viewport=DESKTOP):
-        self.context = browser.new_context(viewport=viewport, ignore_https_errors=True)
+    def __init__(self, browser, url, viewport=DESKTOP, **device):
+        self.context = browser.new_context(viewport=viewport, ignore_https_errors=True, **device)
         self.context.set_default_timeout(WAIT_MS)
         self.page = self.context.new_page()
         self.errors = []

@@ -88,9 +88,8 @@ class Wish(Said):
 
     @staticmethod
     def vars_for_template(player):
-        return {
-            "said": f"So far {player.payoff}, or {player.payoff.to_real_world_currency(player.session)}."
-        }
+        money = player.payoff.to_real_world_currency(player.session)
+        return {"said": f"So far {player.payoff}, or {money}."}
 
     @staticmethod
     def before_next_page(player, timeout_happened):
