@@ -91,7 +91,7 @@ def live_with(host: RentedHost, browser: Any, folder: Path) -> dict[str, float]:
     printed = me.deploy("first")
     admin = browsers.Subject(browser, re.findall(r"https://\S+", printed)[-1])
     admin.page.goto(f"{ADDRESS}/jrg/admin/designs/online/new")
-    admin.page.fill("[name=places]", "4")
+    admin.page.get_by_label("Places", exact=True).fill("4")
     admin.submit("#create")
     entry = re.findall(r"https://[\w.-]+/enter/[\w-]+", admin.page.content())[0]
 

@@ -1,7 +1,6 @@
 """Scripts are flagged, people are not, and no flag changes pay."""
 
 import asyncio
-import json
 
 import pytest
 from playwright.sync_api import expect
@@ -67,7 +66,7 @@ def test_keys_taps_and_a_slow_line_raise_no_flag(server, browser, move, raised):
     subject.context.add_init_script(BY_HAND)
     subject.page.add_init_script(
         "const send = WebSocket.prototype.send;"
-        "WebSocket.prototype.send = function (text) { setTimeout(() => send.call(this, text), 200) }"
+        "WebSocket.prototype.send = function (m) { setTimeout(() => send.call(this, m), 200) }"
     )
     subject.page.goto(url)
 
@@ -84,8 +83,11 @@ def test_leaving_the_page_in_ones_turn_and_pasting_are_counted(server, browser):
     play_until([subject], race_move, done=lambda: subject.turn == "yours")
     for hidden in (True, False) * 2:
         subject.page.evaluate(
-            f"""Object.defineProperty(document, "hidden", {{ value: {json.dumps(hidden)}, configurable: true }});
-            document.dispatchEvent(new Event("visibilitychange"))"""
+            """value => {
+                Object.defineProperty(document, "hidden", { value, configurable: true });
+                document.dispatchEvent(new Event("visibilitychange"));
+            }""",
+            hidden,
         )
     subject.page.dispatch_event("#live", "paste")
     race_move(subject)

@@ -139,7 +139,8 @@ def test_a_class_reaches_the_projectors_results(simulated_server, browser):
             const { fitNames } = await import("/static/classroom/slides.js");
             for (const body of document.querySelectorAll(".ranking tbody")) {
                 body.querySelector("bdi").textContent = name;
-                body.replaceChildren(...Array.from({ length: 10 }, () => body.rows[0].cloneNode(true)));
+                const copy = () => body.rows[0].cloneNode(true);
+                body.replaceChildren(...Array.from({ length: 10 }, copy));
             }
             fitNames(document.getElementById("slide"));
         }""",

@@ -16,7 +16,8 @@ mount -t tmpfs none /run && ip link set lo up && ip netns add seat
 ip link add wire type veth peer wire netns seat
 ip address add 192.0.2.1/24 dev wire && ip link set wire up
 ip -n seat address add 192.0.2.2/24 dev wire && ip -n seat link set wire up
-fetch() { "$@" "$PYTHON" -c 'import sys, urllib.request as web; web.build_opener(web.ProxyHandler({})).open(sys.argv[1])' "$link" 2>/dev/null; }
+get='import sys, urllib.request; urllib.request.urlopen(sys.argv[1])'
+fetch() { "$@" env no_proxy='*' "$PYTHON" -c "$get" "$link" 2>/dev/null; }
 for option in --port=8000 --lan; do
     "$PYTHON" -u -m jrg serve $option >log & server=$!
     link=http://127.0.0.1:8000/login
