@@ -72,7 +72,7 @@ def people_go_from_consent_through_practice_to_their_pay(sit: Sit) -> None:
     assert len(paid) == len(games) - len(sitting.people) == sitting.treatment.games
     for person in sitting.people:
         due = [
-            pay.game_line(sitting.treatment, game.number, game.state, game.seats.index(person.code))
+            pay.game_line(sitting.treatment, game.number, game.final, game.seats.index(person.code))
             for game in paid
         ]
         assert person.outcome == Outcome.COMPLETED
@@ -200,7 +200,7 @@ def a_computer_rival_is_disclosed_and_plays_its_seats(sit: Sit) -> None:
     rivals = len(sitting.game.seats) - 1
     assert sorted(sitting.view(person)["game"]["seats"]) == ["computer"] * rivals + ["you"]
     instructions = sitting.live.state.texts_for(person)["instructions"]
-    assert ("**computer**" in instructions) == bool(rivals)
+    assert ("a **computer" in instructions) == bool(rivals)
     sitting.play()
     own = sitting.game.seats.index(person.code)
     for step in sitting.game.steps:

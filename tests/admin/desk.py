@@ -30,3 +30,8 @@ class Desk:
 
 def words_of(html):
     return " ".join(unescape(re.sub(r"<[^>]*>", " ", html)).split())
+
+
+def seat_links(server):
+    page = server.admin().get(f"{server.url}/jrg/seats/lab").text
+    return list(map(unescape, re.findall(r'href="(http[^"]*/room/[^"]*)"', page)))

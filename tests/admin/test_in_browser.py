@@ -59,6 +59,7 @@ def test_trying_a_design_running_it_reading_its_report_and_paying(own_server, br
     look(admin, "texts")
     desk.go_back()
 
+    desk.get_by_text("Race: more designs").click()
     desk.locator("#design-two_players").get_by_text("New session").click()
     expect(desk.locator("#cost")).to_have_text("Expected cost: $240.00, or $10.00 a person")
     for label, value in {"Places": "2", "Goal": "1", "Games": "2"}.items():

@@ -62,8 +62,9 @@ def test_old_sessions_are_listed_with_progress_and_cost(desk):
 def test_a_batch_is_entered_once_however_often_its_form_is_sent(desk):
     words = words_of(desk.get("payments").text)
     assert "not paid yet: 6. Not yet paid" in words and "Nobody is owed anything new" in words
-    first, files = desk.make("pay", batch=2, unfinished=1)
-    second, again = desk.make("pay", batch=2, unfinished=1)
+    agreed = re.search(r'name="agreed" value="(.*?)"', desk.get("payments?unfinished=1").text)[1]
+    first, files = desk.make("pay", agreed=agreed, unfinished=1)
+    second, again = desk.make("pay", agreed=agreed, unfinished=1)
     assert "Batch 2 pays $30.00" in first and "This is batch 2 again" in second
     assert files["sheet.csv"] == again["sheet.csv"]
     assert files["sheet.csv"] == (desk.server.study / "payments/batch-2/sheet.csv").read_bytes()

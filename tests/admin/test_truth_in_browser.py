@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from lab.simulated.server import PrivateServer
+from tests.admin.desk import seat_links
 from tests.support.browser import Subject, log_in, play_until
 from tests.support.commands import jrg_json
 from tests.support.race import race_move
@@ -31,8 +32,7 @@ def test_after_a_replacement_the_instructions_promise_a_computer(server, browser
     expect(leaver.page.locator("#go-on")).to_be_visible()
     row = monitor(browser, server, code).page.locator("#subjects tr", has_text=leaver.code)
     row.get_by_text("Replace with a computer").click()
-    play_until([stayer], race_move)
-    stayer.expect_page("Instructions")
+    play_until([stayer], race_move, done=lambda: stayer.is_at("Instructions"))
     stayer.photograph("instructions-after-replacement")
     words = stayer.page.inner_text("main")
     assert "same people" not in words and "computer" in words
@@ -72,7 +72,7 @@ def test_a_latecomers_page_opens_with_the_door_and_a_room_can_be_closed(own_serv
     expect(desk.locator("#door")).to_have_text("Start with those here")
     desk.click("#door")
     expect(desk.locator("#door")).to_have_text("Admit people again")
-    late = Subject(browser, f"{own_server.url}/room/lab?participant_label=01&welcome_page_ok=1")
+    late = Subject(browser, f"{seat_links(own_server)[0]}&welcome_page_ok=1")
     expect(late.page.locator("main")).to_contain_text("has begun")
     late.photograph("latecomer")
     desk.click("#door")

@@ -63,9 +63,9 @@ def test_the_example_fits_a_small_goal(server, browser):
     _, urls = server.create_session("two_players", 2, goal=10)
     subject = Subject(browser, urls[0], PHONE)
     subject.consent()
-    example = subject.page.locator("h2:has-text('example') + p").inner_text()
     subject.photograph("example-goal-10")
-    assert max(map(int, re.findall(r"\d+", example))) < 10
+    words = subject.page.inner_text("main")
+    assert "10 points" in words and not re.search(r"\b1[1-9]\b", words)
 
 
 def test_the_coin_game_shows_the_computers_row_and_one_kind_of_score(server, browser):

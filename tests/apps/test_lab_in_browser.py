@@ -83,7 +83,7 @@ def test_three_of_four_come_and_are_paid_by_seat(own_server, browser, capsys):
     ]
     again = Subject(browser, links[0])
     again.submit("#welcome button")
-    expect(again.page.locator("h1")).to_contain_text("seat")
+    expect(again.page.locator("main")).to_contain_text("This seat's session is over")
     assert "$" not in again.page.inner_text("main")
     again.check("seat-used")
 

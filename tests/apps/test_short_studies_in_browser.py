@@ -23,13 +23,13 @@ def learn(subject, server, code):
     subject.submit()
     subject.answer_quiz(server, code)
     subject.expect_page("Practice")
-    play_until([subject], race_move, page="Practice")
+    practice = subject.page.url.split("/")[-2]
+    play_until([subject], race_move, done=lambda: subject.is_at("Play"), page=practice)
     subject.expect_page("Play")
 
 
 def play_part(subject, next_page):
-    there = subject.page.locator(f"main[data-page={next_page}]")
-    play_until([subject], race_move, done=there.count)
+    play_until([subject], race_move, done=lambda: subject.is_at(next_page))
 
 
 def test_single_turns_follow_at_once_and_a_restart_draws_nothing_anew(own_server, browser):

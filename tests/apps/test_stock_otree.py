@@ -27,7 +27,10 @@ def checkout(tmp_path):
 
 
 def test_bots_play_every_session_config(checkout):
-    (checkout / "study.toml").write_text('[defaults]\ngames = 1\ngoal = 35\ncomputer = "random"')
+    (checkout / "study.toml").write_text(
+        '[defaults]\ngames = 1\ngoal = 20\ncomputer = "random"\n'
+        "[sessions.single_turns]\nstarts = [[0, 5]]"
+    )
     done = subprocess.run([OTREE, "test"], cwd=checkout, capture_output=True, text=True)
     said = done.stdout + done.stderr
     assert done.returncode == 0, said

@@ -90,9 +90,6 @@ def test_a_class_reaches_the_projectors_results(simulated_server, browser):
         for student in students:
             student.expect_page("Play")
 
-    def all_at(name):
-        return lambda: all(s.page.locator(f"main[data-page={name}]").count() for s in students)
-
     play_a_part()
     # An odd number, so one of them has no classmate to play.
     others = simulated_students(server, code, link, SIMULATED)
@@ -102,7 +99,7 @@ def test_a_class_reaches_the_projectors_results(simulated_server, browser):
     monitor.click("#door")
     with ThreadPoolExecutor() as pool:
         playing = pool.submit(asyncio.run, play_all(server, code, others))
-        play_until(students, race_move, done=all_at("Instructions"))
+        play_until(students, race_move, done=lambda: all(s.is_at("Instructions") for s in students))
         teacher.photograph("class-playing-projector")
         play_a_part()
         play_until(students, race_move)
@@ -123,9 +120,10 @@ def test_a_class_reaches_the_projectors_results(simulated_server, browser):
     for number, title in enumerate(titles, 1):
         expect(screen.locator("#slide h1")).to_contain_text(title, timeout=240_000)
         expect(screen.locator("#slide")).to_contain_text("Simulated students")
-        expect(screen.locator("#slide table").first.locator("td").first).to_contain_text(
-            re.compile(r"\d")
-        )
+        if number == 3 and SHORTER:
+            expect(screen.locator("#slide")).to_contain_text("Too little play")
+        else:
+            expect(screen.locator("#slide td").first).to_contain_text(re.compile(r"\d"))
         look(teacher, f"slide-{number}")
         assert fits_the_screen(screen)
         screen.keyboard.press("PageDown")
@@ -158,7 +156,7 @@ def test_a_class_reaches_the_projectors_results(simulated_server, browser):
 
 
 def test_a_student_gets_back_in_from_another_browser_and_after_missed_turns(server, browser):
-    settings = {"goal": 60, "onboarding": False, "turn_seconds": 1, "opponent": "computer"}
+    settings = {"goal": 60, "onboarding": False, "turn_seconds": 3, "opponent": "computer"}
     code, _ = server.create_session("race_teaching", 4, computer="random", **settings)
     link = f"{server.url}/enter/{server.recorded(code).entry}"
 
@@ -171,7 +169,6 @@ def test_a_student_gets_back_in_from_another_browser_and_after_missed_turns(serv
     first = join()
     first.expect_page("Play")
     seat = first.code
-    first.go_on()
     first.context.close()
     eventually(lambda: "/p/" in client().post(link, {"nickname": "Ann"}).url)
     second = join()
@@ -194,6 +191,6 @@ def test_a_student_who_waits_between_parts_sees_the_limit(server, browser):
             student.submit()
             student.answer_quiz(server, code)
         if group is students:
-            play_until(students, race_move)
+            play_until(students, race_move, lambda: all(s.is_at("Instructions") for s in students))
     expect(students[0].page.locator("#cap")).to_contain_text("3:00")
     students[0].check("class-waiting-between-parts")

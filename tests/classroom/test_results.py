@@ -56,5 +56,5 @@ def test_the_commonest_rule_is_one_that_the_play_shows(method, model, games, sai
     design = load_design("two_players", changes={"method": method, "games": games})
     texts = resolve(design, design.treatments[0], None)["lesson"]
     log = simulate(design, Population(model, noise=0), 8, 0)
-    (chart,) = slides(log, Words(texts, ".", fill))[-1].panels[0].charts
-    assert said in (chart.bars[0][0] if chart.bars else chart.title)
+    (chart,) = slides(log, Words(texts, ".", fill))[-1].columns[0].charts
+    assert said in (chart.bars[0].label if chart.bars else chart.title)

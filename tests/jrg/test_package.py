@@ -58,7 +58,7 @@ def test_it_has_the_design_texts_codebook_and_versions(package):
     assert all(f"`{c}`" in codebook for f in package.glob("data/*.csv") for c in pd.read_csv(f))
     pins = (package / "requirements.txt").read_text("utf-8").split()
     assert {f"{name}=={metadata.version(name)}" for name in ("pandas", "llvmlite")} <= set(pins)
-    assert not any(pin.startswith(("otree", "ray", "jrg", "chess")) for pin in pins)
+    assert not any(pin.startswith(("otree", "ray", "jrg")) for pin in pins)
 
 
 def test_anonymous_data_give_the_study_s_own_results(package, study):

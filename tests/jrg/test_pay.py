@@ -218,7 +218,11 @@ def test_paying_a_rehearsal_takes_nothing_from_the_real_bonus(tmp_path, capsys):
 
 @pytest.mark.parametrize("platform", ["sona", "generic"])
 def test_the_fee_is_in_the_batch_unless_the_platform_is_known_to_pay_it(tmp_path, capsys, platform):
-    played(tmp_path, ["48151", "62342"], platform=platform)
+    crowd = opened(tmp_path, platform=platform)
+    for label in ("48151", "62342"):
+        crowd.queue(label)
+    crowd.play()
+    crowd.hall.save()
     assert jrg_json(capsys, "pay", "--study", tmp_path)["totals"] == {"$": "11.50"}
 
 

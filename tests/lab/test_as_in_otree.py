@@ -8,17 +8,18 @@ from pathlib import Path
 
 import pytest
 
-from lab.simulated.server import PrivateServer
+from lab.simulated.server import PrivateServer, client
 from tests.lab.visitors import Visitor, with_apps
 from tests.support.commands import jrg_json
 from tests.support.files import read_rows
 from tests.support.sockets import play_through, simulated_subjects
+from tests.support.waiting import eventually
 
 APPS = ["shop", "gift", "pairs"]
 STOCK = """
 SESSION_CONFIGS = [dict(name="own", num_demo_participants=2, app_sequence={apps})]
 SESSION_CONFIG_DEFAULTS = dict(
-    participation_fee=2.5, real_world_currency_per_point=0.03, seconds=60, trials={{1: 5}}
+    participation_fee=2.5, real_world_currency_per_point=0.03, seconds=3, trials={{1: 5}}
 )
 USE_POINTS, REAL_WORLD_CURRENCY_CODE, LANGUAGE_CODE = {points}, "GBP", "en"
 THOUSAND_SEPARATOR, SECRET_KEY = " ", "for a test"
@@ -40,7 +41,7 @@ prize = 0
 currency = "£"
 show_up_fee = 2.50
 real_world_currency_per_point = 0.03
-seconds = 60
+seconds = 3
 trials = {{ 1 = 5 }}
 """
 
@@ -52,10 +53,12 @@ def go_through_the_apps(server):
         asyncio.run(person.talk(*boxes))
         person.submit("Boxes")
         asyncio.run(person.talk("hello"))
-        person.submit("Call")
+    ann.submit("Call")
     ann.submit("Wish", wish=4)
     ann.submit("Gift")
-    bob.submit("Wish", timeout_happened=1)
+    bob.submit("Call")
+    # oTree takes a browser's word for a timeout only once the time is nearly up.
+    eventually(lambda: "/Wish/" not in client().post(bob.page.url, {"timeout_happened": 1}).url)
     for person, offer in zip(people, (10, 3), strict=True):
         person.submit("Offer", offer=offer)
     for person in people:
@@ -102,7 +105,7 @@ def test_apps_say_store_and_pay_the_same(tmp_path, database, points, request, mo
         kept, pay = stored(stock), owed(stock, session)
     finally:
         stock.kill(with_children=True)
-    assert [len(heard) for heard in said] == [10, 7] and len(kept["boxes"]) == 4
+    assert [len(heard) for heard in said] == [10, 6] and len(kept["boxes"]) == 4
 
     with PrivateServer(study, database) as server:
         session, ours = go_through_the_apps(server)

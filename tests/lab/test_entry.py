@@ -8,6 +8,7 @@ import pytest
 
 from lab.simulated.server import PrivateServer, client
 from solver.errors import InputError
+from tests.admin.desk import seat_links
 from tests.support.sockets import CODES, open_socket, pid, receive
 
 
@@ -237,8 +238,7 @@ def test_a_place_is_not_used_up_by_someone_who_never_consents(tmp_path):
 
 def test_a_used_seat_hides_its_earnings_and_a_playing_room_takes_no_new_session(own_server):
     def sit(seat):
-        query = {"participant_label": seat, "welcome_page_ok": 1}
-        return client().get(f"{own_server.url}/room/lab", params=query)
+        return client().get(f"{seat_links(own_server)[int(seat) - 1]}&welcome_page_ok=1")
 
     own_server.create_session("commit", 2, "lab", goal=10)
     assert "$5.00" in client().post(sit("01").url, {"consent": "no"}).text

@@ -9,14 +9,12 @@ import pytest
 from playwright.sync_api import expect
 
 from lab.simulated.server import PrivateServer
-from lab.study.app_settings import otree_settings
-from lab.study.session_configs import otree_session_configs
 from solver.errors import InputError
 from tests.lab.visitors import Visitor, with_apps
 from tests.support.browser import Subject, log_in
-from tests.support.commands import jrg, jrg_json
+from tests.support.commands import jrg_apart, jrg_json
 from tests.support.files import read_rows
-from tests.support.sockets import CODES, open_socket, pid, receive
+from tests.support.sockets import CODES, open_socket, pid, receive, run
 from tests.support.waiting import eventually
 
 CONFIG = """
@@ -60,7 +58,7 @@ def order(server, code, action, **more):
             await monitor.send(json.dumps({"type": action, **more}))
             await receive(monitor, lambda view: server.recorded(code).length > length)
 
-    asyncio.run(send())
+    run(send())
 
 
 def exported(server, capsys, folder, code, name):
@@ -117,14 +115,13 @@ def test_the_monitor_shows_an_apps_own_error(server, browser):
     admin.photograph("own-error-monitor")
 
 
-def test_a_pilot_stops_at_an_apps_error(tmp_path, capsys):
+def test_a_pilot_stops_at_an_apps_error(tmp_path):
     study = study_in(tmp_path / "study")
     (study / "investment/Invest.html").write_text(
         "{{ block content }}{{ static 'no.png' }}{{ endblock }}"
     )
     options = ("--design", "investment", "--subjects", 1, "--out", tmp_path / "pilot")
-    status, _, error = jrg(capsys, "pilot", "--study", study, *options)
-    assert (status, "no.png" in error) == (2, True)
+    assert "no.png" in jrg_apart("pilot", "--study", study, *options)
 
 
 def test_a_pause_stops_a_pages_timer_and_a_timeout_is_marked(server, capsys, tmp_path):
@@ -178,7 +175,7 @@ def test_the_example_app_keeps_shares_exact_and_refuses_a_negative_endowment(ser
 def test_live_pages_leak_no_connection_and_never_freeze(tmp_path, postgres, postgres_admin):
     with PrivateServer(study_in(tmp_path / "study"), {"DATABASE_URL": postgres}) as server:
         people = [Visitor(server, url) for url in server.create_session("shop", 2).start_urls]
-        asyncio.run(people[0].talk(*range(120)))
+        run(people[0].talk(*range(120)))
         count = "SELECT count(*) FROM pg_stat_activity WHERE datname = %s"
         assert postgres_admin.execute(count, postgres.rpartition("/")[2]).scalar() < 10
         for person in people:
@@ -187,14 +184,14 @@ def test_live_pages_leak_no_connection_and_never_freeze(tmp_path, postgres, post
         async def both():
             await asyncio.gather(*(person.talk("now") for person in people))
 
-        asyncio.run(both())
+        run(both())
         assert [person.heard[-1]["live_method_payload"] for person in people] == ["now"] * 2
 
 
 def test_apps_in_points_and_in_money_are_refused_together(tmp_path):
     study = study_in(tmp_path / "study", pairs="real_world_currency_per_point = 0.01")
-    with pytest.raises(InputError, match=r"The app \w+ in \w+ counts in money, but pairs"):
-        otree_settings(study, otree_session_configs(study))
+    (line,) = jrg_apart("serve", "--study", study, "--port", 0).splitlines()
+    assert "counts in money, but pairs" in line
 
 
 def test_a_session_in_another_currency_than_its_apps_is_refused(server):

@@ -74,7 +74,7 @@ class Connect(Sona):
 def test_everyone_goes_back_and_gets_what_their_last_page_showed(server, capsys, platform):
     code, _ = server.create_session("commit", 2, goal=10, **NO_ONBOARDING | platform.settings)
     monitor = server.admin().get(f"{server.url}/jrg/admin/sessions/{code}").text
-    entry = unescape(re.search(r"http://[^\"<]*/enter/[^\"<]*", monitor)[0])
+    entry = server.url + unescape(re.search(r'data-entry="(.*?)"', monitor)[1])
     pages = [client().get(platform.link(entry, person)).url for person in platform.people]
     session = CreatedSession(
         code, [f"{server.url}/InitializeParticipant/{page.split('/')[4]}" for page in pages]

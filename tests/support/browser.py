@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from decimal import Decimal
 from pathlib import Path
 
@@ -35,6 +36,13 @@ class Subject:
         """ "yours", "theirs" or "between" once the page takes a click, and else None."""
         live = self.page.locator('#live[data-free="true"]')
         return next(iter(live.evaluate_all("all => all.map(live => live.dataset.turn)")), None)
+
+    def is_at(self, name):
+        """After the first part, the address stays the same from page to page."""
+        try:
+            return bool(self.page.locator(f'main[data-page="{name}"]').count())
+        except Error:
+            return False
 
     def expect_page(self, name):
         self.page.wait_for_selector(f'main[data-page="{name}"]', state="attached")
@@ -130,7 +138,8 @@ def log_in(browser, server, address=None):
 
 def play_until(subjects, move, done=None, page="Play"):
     """Has each subject `move(subject)` on their turn, until `done()` or all have left the page."""
-    for _ in range(20_000):
+    deadline = time.monotonic() + 3 * WAIT_MS / 1000
+    while time.monotonic() < deadline:
         staying = [subject for subject in subjects if f"/{page}/" in subject.page.url]
         if not staying or (done and done()):
             return

@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 from unittest.mock import patch
 
@@ -24,6 +25,14 @@ def jrg(capsys, *arguments):
         except SystemExit as exit_:
             return exit_.code or 0, *capsys.readouterr()
     raise AssertionError("The command did not exit.")
+
+
+def jrg_apart(*arguments):
+    """In a process of its own, which has imported no other study's apps. Returns its error."""
+    command = [sys.executable, "-m", "jrg", *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 2, done
+    return done.stderr
 
 
 def jrg_json(capsys, *arguments):

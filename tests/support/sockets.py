@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
 from random import Random
 
@@ -17,6 +18,12 @@ CODES = {outcome.value: outcome.name for outcome in Outcome if outcome != Outcom
 def pid(name):
     """An id of the form that Prolific's have."""
     return sha256(str(name).encode()).hexdigest()[:24]
+
+
+def run(coroutine):
+    """As asyncio.run, but beside Playwright, whose own event loop has the main thread."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, coroutine).result()
 
 
 def open_socket(server, path, http=None):

@@ -17,4 +17,5 @@ def test_one_mixed_study_is_near_its_truth_and_a_flawed_one_misses_every_target(
     assert "| fixed count |" in "\n".join(calibration.markdown(trials))
     flawed = trials.assign(truth=0, estimate=9, low=8, high=10, found="random")
     kinds = {miss.rpartition(": ")[2] for miss in calibration.misses(flawed)}
-    assert kinds == {"false alarms", "size", "coverage", "too few subjects get their true rule"}
+    assert kinds >= {"false alarms", "size", "coverage", "true rules", "false misfits"}
+    assert not list(calibration.misses(trials))

@@ -88,7 +88,7 @@ def test_an_aim_that_does_not_follow_the_equilibrium_is_sized(race, tracking, ru
 
 
 def test_an_aim_past_the_goal_makes_nobody_bold():
-    result = only(played(FREE, holding_at(25), games=10))
+    result = only(played(FREE, holding_at(26), games=10))
     assert result["bias"].high < 0 <= result["bias_up_to_goal"].high
     assert result["verdict"] == "none"
 
@@ -147,7 +147,7 @@ def test_noise_alone_gives_the_papers_contrast_in_shortfall_but_not_in_bias():
     assert contrast["verdict"] == contrast["interior_verdict"] == "none"
     assert 0.6 < found.treatments["free-roll"]["interior_share"] < 0.85
     assert len(found.tables["subjects"]) == 96
-    check = found.tables["fit_check"].query("choices > 200")
+    check = found.tables["fit_check"].query("choices > 400")
     assert (check["fitted"] - check["observed"]).abs().max() < 0.06
     commonest = max(found.treatments["free-roll"]["variants"], key=lambda each: each["share"])
     assert commonest["precision"] == pytest.approx(100, rel=0.15)

@@ -76,7 +76,7 @@ def test_a_finding_claims_no_more_than_its_interval(arguments, words):
             {"interior_verdict": "none", "interior_bias": NIL},
             "both ways, the difference in bias is 0.0 points",
         ),
-        ({"order_effect": {"dice_per_turn": Estimate()}}, "in the same order"),
+        ({"order_effect": {"dice_per_turn": Estimate(), "bias": Estimate()}}, "in the same order"),
     ],
 )
 def test_a_contrast_says_what_differs(changes, words):

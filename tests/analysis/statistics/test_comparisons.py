@@ -41,3 +41,7 @@ def test_holm_spares_the_primary_contrast():
     found = holm([0.03, *others, np.nan], primary=0)
     assert found == pytest.approx([0.03, *expected, np.nan], nan_ok=True)
     assert holm([0.2], primary=0) == [0.2]
+
+
+def test_with_ties_the_rank_test_is_exact():
+    assert rank_test([1, 1, 1, 0, 0, 0], range(6), [1, 1, 1, 0, 0, 0]).p_value == pytest.approx(0.1)

@@ -107,6 +107,12 @@ def test_one_factor_varies_between_people_and_another_within_them(tmp_path):
     arms = {"low": {"prize": 1}, "high": {"prize": 9}}
     sitting = seated("free_and_commit", 4, treatments=arms, games=1, opponent="computer")
     sitting.play()
-    labels = first_rows(sitting, tmp_path).groupby("participant")["treatment"].agg(frozenset)
+    export([sitting.live.state], tmp_path)
+    labels = (
+        read_log(tmp_path)
+        .query("actor != 'computer'")
+        .groupby("participant")["treatment"]
+        .agg(frozenset)
+    )
     assert sorted(Counter(labels).values()) == [2, 2]
     assert all(len(own) == 2 and len({"low" in each for each in own}) == 1 for own in labels)
