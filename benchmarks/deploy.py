@@ -93,7 +93,7 @@ def live_with(host: RentedHost, browser: Any, folder: Path) -> dict[str, float]:
     admin.page.goto(f"{ADDRESS}/jrg/admin/designs/online/new")
     admin.page.get_by_label("Places", exact=True).fill("4")
     admin.submit("#create")
-    entry = re.findall(r"https://[\w.-]+/enter/[\w-]+", admin.page.content())[0]
+    entry = admin.page.input_value("#entry").partition("?")[0]
 
     def arrive(pid: str) -> Any:
         subject = browsers.Subject(browser, f"{entry}?PROLIFIC_PID={pid}", browsers.PHONE)

@@ -32,7 +32,7 @@ if (
 # People who met are not independent: to allow for that, use groups="cluster" and
 # vc_formula={"person": "0 + C(participant)"}.
 formula = "loss ~ experience" + (" * treatment" if games["treatment"].nunique() > 1 else "")
-model = smf.mixedlm(formula, games, groups="participant").fit(method=["lbfgs", "powell"])
+model = smf.mixedlm(formula, games, groups="participant").fit(method="powell")
 print(f"Percentage points lost in a turn{about}\n{model.summary()}")
 
 between = model.cov_re.iloc[0, 0]

@@ -71,7 +71,8 @@ def fit(family: str, outcome: Any, terms: pd.DataFrame, clusters: Codes, groups:
         if family == "ols":
             return OLS(outcome, terms).fit(**clustered)
         if family == "mixed":
-            return MixedLM(outcome, terms, groups).fit(method=["lbfgs", "powell"])
+            # The default search can fail where people hardly differ, and their variance is near 0.
+            return MixedLM(outcome, terms, groups).fit(method="powell")
         if family == "interval":
             middle = outcome.where(np.isfinite(outcome)).mean(axis=1)
             rough = OLS(middle, terms).fit()

@@ -72,7 +72,9 @@ def people_go_from_consent_through_practice_to_their_pay(sit: Sit) -> None:
     assert len(paid) == len(games) - len(sitting.people) == sitting.treatment.games
     for person in sitting.people:
         due = [
-            pay.game_line(sitting.treatment, game.number, game.final, game.seats.index(person.code))
+            pay.game_line(
+                sitting.treatment, game.number, game.last_state, game.seats.index(person.code)
+            )
             for game in paid
         ]
         assert person.outcome == Outcome.COMPLETED

@@ -17,17 +17,8 @@ from tests.analysis.race import played
 from tests.analysis.race.test_foreign import by_turn
 from tests.support.commands import jrg_json
 
-COLUMNS = [
-    "participant",
-    "game",
-    "goal",
-    "turn",
-    "score",
-    "rival_1",
-    "turn_total",
-    "action",
-    "assigned",
-]
+MOVE = ["goal", "turn", "score", "rival_1", "turn_total", "action"]
+COLUMNS = ["participant", "game", *MOVE, "assigned"]
 
 
 def turns_of(people):
@@ -69,7 +60,7 @@ def test_only_those_who_know_their_bias_would_pay_to_commit(tmp_path, capsys, aw
     found = jrg_json(capsys, "analyze", *tmp_path.glob("*.csv"))
     (demand,) = found["demand"]
     assert demand["worth"]["low"] > 0
-    assert (demand["would_pay"]["estimate"] > demand["worth"]["estimate"] / 2) == aware
+    assert (demand["would_pay"]["low"] > 0.1) == aware
     assert [c["treatments"] for c in found["contrasts"]] == [["commit", "free-roll"]]
 
 
