@@ -1,4 +1,4 @@
-"""Three explanations of early holding, each simulated in the treatments of docs/explanations.md.
+"""Three explanations of early holding, each simulated in the treatments of docs/games.md.
 
 Run it as `./run python -m benchmarks.explanations [STUDIES]`. It exits with 1 unless each
 explanation's own pattern is the one found most often.
@@ -17,7 +17,7 @@ from analysis.race.inference import estimate
 from analysis.simulation import Population, simulate
 from design import Design
 
-PAGE: Final = Path(__file__).parents[1] / "docs" / "explanations.md"
+PAGE: Final = Path(__file__).parents[1] / "docs" / "games.md"
 PEOPLE: Final = Population(bias_spread=2, group_spread=2, noise_spread=0.3)
 EXPLANATIONS: Final = {
     "Loss aversion": replace(PEOPLE, loss_aversion=1.3),

@@ -24,8 +24,8 @@ PUBLIC: dict[str, tuple[str, ...]] = {
 
 _INTRODUCTION = """# Reference
 
-These are the public names, which keep working from release to release. So do those of `lab.api`,
-for oTree apps, and the import paths in this manual's examples. All else may change.
+These are the public names, with those of `lab.api`, for oTree apps, and the import paths in this
+manual's examples. They [stay compatible](architecture.md#what-stays-compatible). All else may change.
 `docs/make_reference.py` writes this page from the docstrings.
 """
 

@@ -1,4 +1,11 @@
-"""The race to the goal, with a choice to hold or roll after each die."""
+"""The race to the goal, with a choice to hold or roll after each die.
+
+Moves go to jrg's own record, so this app has no fields, and its one page shows every game.
+
+- The rules are in solver/race/rules.py, and the settings in a study's study.toml.
+- The board is static/jrg_free_roll/board.js here, with the lanes of jrg/games/race/static.
+- The words are in a study's texts/jrg_free_roll.toml and texts/race.toml.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -7,7 +14,7 @@ from otree.api import BaseConstants, BaseGroup, BasePlayer, BaseSubsession
 
 from lab.api import GamePage, decision_log
 
-doc = __doc__
+doc = __doc__.partition("\n")[0]
 
 
 class C(BaseConstants):

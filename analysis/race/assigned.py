@@ -86,12 +86,10 @@ def willingness(price_lists: pd.DataFrame, choices: pd.DataFrame) -> pd.DataFram
         if person in clusters:
             rows.append(
                 {
-                    **{
-                        "participant": person,
-                        "cluster": clusters[person],
-                        "first": first,
-                        "second": second,
-                    },
+                    "participant": person,
+                    "cluster": clusters[person],
+                    "first": first,
+                    "second": second,
                     "would_pay": np.r_[prices[0], prices, prices[-1]][takes.sum() :][:2].mean(),
                     "worth": stakes * saved,
                     "consistent": int(takes[: takes.sum()].all()),

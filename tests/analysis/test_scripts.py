@@ -89,5 +89,5 @@ def test_the_report_is_short_and_its_data_are_whole(folder, results):
     ours = [*results.treatments["bias"], *results.contrasts["bias"]]
     assert list(estimates["estimate"]) == pytest.approx(ours)
     assert pd.read_stata(folder / "data/scored_decisions.dta")["spoilt"].isna().any()
-    (side_by_side,) = (t for t in results.report().tables if t.name.startswith("regression"))
+    (side_by_side,) = (t for t in results.report().tables if t.name == "regressions")
     assert len(side_by_side.columns) == 4

@@ -53,7 +53,8 @@ class Even:
     ],
 )
 def test_the_commonest_rule_is_one_that_the_play_shows(method, model, games, said):
-    design = load_design("two_players", changes={"method": method, "games": games})
+    changes = {"method": method, "games": games, "platform": "class"}
+    design = load_design("two_players", changes=changes)
     texts = resolve(design, design.treatments[0], None)["lesson"]
     log = simulate(design, Population(model, noise=0), 8, 0)
     (chart,) = slides(log, Words(texts, ".", fill))[-1].columns[0].charts

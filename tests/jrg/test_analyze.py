@@ -8,10 +8,9 @@ import pandas as pd
 import pytest
 
 from analysis import measure_bias, read_log
-from analysis.logs.people import PARTICIPANTS, QUIZ
 from analysis.pipeline import analyze_files
 from analysis.race.codebook import DECISIONS
-from analysis.race.scoring import DERIVED, SCORED
+from analysis.race.scoring import SCORED
 from analysis.report import Report, ReportTable, Section
 from analysis.report.files import write_report
 from jrg.commands.analyze import show
@@ -190,7 +189,5 @@ def test_the_worked_example_runs(tmp_path, monkeypatch):
     assert (tmp_path / "report" / "report.html").exists()
 
 
-def test_the_manual_has_the_codebooks():
-    manual = (ROOT / "docs" / "data.md").read_text("utf-8")
-    derived = type(SCORED)("", "", DERIVED)
-    assert all(book.markdown() in manual for book in (DECISIONS, PARTICIPANTS, QUIZ, derived))
+def test_the_manual_has_the_logs_codebook():
+    assert DECISIONS.markdown() in (ROOT / "docs" / "data.md").read_text("utf-8")

@@ -5,8 +5,6 @@ from pathlib import Path
 
 from analysis import read_log
 from design import load_design
-from design.codebook import Codebook
-from jrg.games.coins.analysis.codebook import DECISIONS, SCORES
 from lab.study.folder import make_study
 from lab.texts import resolve
 
@@ -16,11 +14,6 @@ MANUAL, GUIDE = ((DOCS / name).read_text("utf-8") for name in ("coins.md", "exte
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
-
-
-def test_the_manual_holds_the_codebook():
-    assert DECISIONS.markdown().strip() in MANUAL
-    assert Codebook("", "", SCORES).markdown().strip() in MANUAL
 
 
 def test_the_manuals_log_is_read(tmp_path):

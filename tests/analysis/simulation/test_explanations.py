@@ -1,4 +1,4 @@
-"""docs/explanations.md: its configs load, and its explanations differ as it says."""
+"""docs/games.md: its configs load, and its explanations differ as it says."""
 
 import re
 from dataclasses import replace
