@@ -97,7 +97,6 @@ def live_with(host: RentedHost, browser: Any, folder: Path) -> dict[str, float]:
 
     def arrive(pid: str) -> Any:
         subject = browsers.Subject(browser, f"{entry}?PROLIFIC_PID={pid}", browsers.PHONE)
-        subject.consent()
         subject.page.wait_for_selector('#live[data-turn="yours"]')
         return subject
 
@@ -105,11 +104,7 @@ def live_with(host: RentedHost, browser: Any, folder: Path) -> dict[str, float]:
     for words in (["serve"], ["pay"], ["export", "--out", str(folder / "stale")]):
         me.jrg(*words, refused=f"lives at {ADDRESS}")
     host.as_root(f"python3 -m http.server --bind {HOST} 9000 >/dev/null 2>&1 &")
-    assert [port for port in (22, 80, 443, 2019, 8000, 8001, 9000) if is_open(port)] == [
-        22,
-        80,
-        443,
-    ]
+    assert {*filter(is_open, (22, 80, 443, 2019, 8000, 8001, 9000))} == {22, 80, 443}
     assert requests.get(f"http://{NAME}/login", allow_redirects=False, timeout=9).is_redirect
 
     playing = arrive(IDS[1])

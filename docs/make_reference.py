@@ -25,7 +25,8 @@ PUBLIC: dict[str, tuple[str, ...]] = {
 _INTRODUCTION = """# Reference
 
 These are the public names, with those of `lab.api`, for oTree apps, and the import paths in this
-manual's examples. They [stay compatible](architecture.md#what-stays-compatible). All else may change.
+manual's examples. They [stay compatible](architecture.md#what-stays-compatible); all else
+may change.
 `docs/make_reference.py` writes this page from the docstrings.
 """
 

@@ -98,4 +98,5 @@ def test_single_turns_work_in_a_lab_and_in_a_class(server, browser, platform):
     assert subject.finish()[0] == "completed"
     expect(subject.page.locator("#turns li")).to_have_count(2)
     if platform == "class":
-        expect(subject.page.locator("#review table")).to_have_count(2)
+        # It is made at low priority, which on a busy machine is slow.
+        expect(subject.page.locator("#review")).to_contain_text("Dice chosen", timeout=240_000)

@@ -121,7 +121,7 @@ def test_a_class_reaches_the_projectors_results(simulated_server, browser):
         expect(screen.locator("#slide h1")).to_contain_text(title, timeout=240_000)
         expect(screen.locator("#slide")).to_contain_text("Simulated students")
         if number == 3 and SHORTER:
-            expect(screen.locator("#slide")).to_contain_text("Too little play")
+            expect(screen.locator("#slide")).to_contain_text("too little play")
         else:
             expect(screen.locator("#slide td").first).to_contain_text(re.compile(r"\d"))
         look(teacher, f"slide-{number}")

@@ -47,7 +47,7 @@ class Even:
 @pytest.mark.parametrize(
     ("method", "model", "games", "said"),
     [
-        ("commit", "fixed count", 8, "same number of dice"),
+        ("commit", "fixed count", 8, "as many dice"),
         ("free-roll", "hold at 15", 8, "same points"),
         ("free-roll", "equilibrium", 1, "oo little"),
     ],

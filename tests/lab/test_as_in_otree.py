@@ -69,7 +69,9 @@ def go_through_the_apps(server):
 
 
 def table(server, path):
-    return list(csv.DictReader(server.rest("GET", path).content.decode("utf-8-sig").splitlines()))
+    """Sorted, since on PostgreSQL oTree gives rows in any order."""
+    head, *rows = server.rest("GET", path).content.decode("utf-8-sig").splitlines()
+    return list(csv.DictReader([head, *sorted(rows)]))
 
 
 def stored(server):
@@ -84,9 +86,9 @@ def owed(server, session):
     """As a script works it out from the REST API."""
     told = server.rest("GET", f"/api/sessions/{session.code}").json()
     fee = told["config"]["participation_fee"]
-    return [
+    return sorted(
         Decimal(f"{fee + p['payoff_in_real_world_currency']:.2f}") for p in told["participants"]
-    ]
+    )
 
 
 @pytest.mark.parametrize("points", [True, False], ids=["points", "money"])
@@ -115,7 +117,7 @@ def test_apps_say_store_and_pay_the_same(tmp_path, database, points, request, mo
     for name, url in database.items():
         monkeypatch.setenv(name, url)
     payments = jrg_json(capsys, "pay", "--study", study)["payments"]
-    assert sorted(Decimal(payment["amount"]) for payment in payments) == sorted(pay)
+    assert sorted(Decimal(payment["amount"]) for payment in payments) == pay
     jrg_json(capsys, "export", "--study", study, "--out", tmp_path / "data")
     exported = [(r["boxes"], r["late"]) for r in read_rows(tmp_path / "data/shop.csv")]
-    assert exported == [(row["player.boxes"], row["player.late"]) for row in kept["shop"]]
+    assert sorted(exported) == sorted((r["player.boxes"], r["player.late"]) for r in kept["shop"])

@@ -87,6 +87,7 @@ def test_a_wait_page_is_woken_without_a_reload(server, browser, action):
 def test_what_is_entered_after_send_to_payment_does_not_count(server, capsys, tmp_path):
     code, (url,) = server.create_session("shop", 1)
     person = at_the_wish(server, url)
+    eventually(lambda: server.recorded(code).subjects[person.code].apps)
     order(server, code, "remove", subject=person.code)
     person.submit("Wish", wish=9)
     assert person.name == "Earnings"

@@ -13,7 +13,8 @@ from design import load_design
 
 def test_each_ready_config_loads_with_treatments_that_differ(tmp_path):
     (tmp_path / "study.toml").write_text(explanations.ready_config(), "utf-8")
-    names = set(re.findall(r"`([a-z]+_\w+)`", explanations.PAGE.read_text("utf-8")))
+    names = set(re.findall(r"(?m)^\| `(\w+_vs_\w+)`", explanations.PAGE.read_text("utf-8")))
+    names.add("why_hold")
     assert len(names) == 9
     for name in names:
         treatments = load_design(name, tmp_path).treatments
