@@ -44,7 +44,7 @@ class Choice(SubjectPage):
         result = ""
         if made:
             chosen = option(made.answers[made.drawn], made.paid)
-            result = fill(words["drawn"], {"row": made.drawn + 1, "choice": chosen})
+            result = fill(words["drawn"], {"row": made.drawn + 1, "chosen": chosen})
         shown: dict[str, Any] = escaped({"title": words["title"], "rows": rows, "result": result})
         return shown | {"text": to_html(words["text"])}
 

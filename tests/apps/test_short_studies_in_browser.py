@@ -74,6 +74,7 @@ def test_choosing_to_commit(server, browser):
         row.locator("input[value='1']").check()
     subject.submit()
     drawn = subject.page.inner_text("#drawn")
+    assert "you chose: Decide before any die is rolled, as in part 2: " in drawn
     subject.page.reload()
     expect(subject.page.locator("#drawn")).to_have_text(drawn)
     subject.check("choice-drawn")

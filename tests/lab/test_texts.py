@@ -28,6 +28,13 @@ def test_a_new_study_holds_the_default_texts_and_they_leave_no_blank(tmp_path, c
     assert "{" not in own["instructions"] + own["consent"]["text"]
 
 
+@pytest.mark.parametrize("config", session_configs())
+def test_no_fact_of_the_design_takes_a_blank_that_a_page_should_fill(config):
+    design = load_design(config)
+    for treatment in design.treatments:
+        assert not re.findall(r".{30}\b(?:True|False)\b[^,}]", str(resolve(design, treatment, None)))
+
+
 def test_the_numbers_come_from_the_design():
     own = texts(None, goal=73, games=7, prize="2.50", currency="€", turn_seconds=19)
     for number in ("**73 points**", "**7**", "**€2.50**", "**19 seconds**"):
