@@ -58,6 +58,10 @@ async def attend_to_apps(app: ASGIApp) -> None:
             for path in wait_pages:
                 # oTree counts a wait page's people only when a request for it comes.
                 await _request(app, "GET", path)
+            while otree.to_advance:
+                code, path = otree.to_advance.popitem()
+                await _visit(app, "POST", path, otree.ADVANCED)
+                await otree.show_next_page(code)
             for task, visits in due:
                 for method, path in visits:
                     await _visit(app, method, path)
@@ -129,18 +133,18 @@ def _wait_for_partners(live: LiveSession, waiter: otree.Waiter, here: int, passe
         live.record("excused", subject=subject.code)
 
 
-async def _visit(app: ASGIApp, method: str, path: str) -> None:
+async def _visit(app: ASGIApp, method: str, path: str, form: str = otree.TIMED_OUT) -> None:
     """Follows redirects as a browser would, which starts the next page's timer."""
     for _ in range(_MOST_REDIRECTS):
-        location = await _request(app, method, path)
+        location = await _request(app, method, path, form if method == "POST" else "")
         # Our own pages would count as seen, and the completion code as handed over.
         if location is None or not otree.is_own_address(location):
             return
         method, path = "GET", location
 
 
-async def _request(app: ASGIApp, method: str, path: str) -> str | None:
-    unread = [{"type": "http.request", "body": otree.TIMED_OUT.encode() * (method == "POST")}]
+async def _request(app: ASGIApp, method: str, path: str, form: str = "") -> str | None:
+    unread = [{"type": "http.request", "body": form.encode()}]
     replies: list[Message] = []
 
     async def receive() -> Message:

@@ -15,7 +15,6 @@ import otree.room
 import otree.session
 import otree.views.rest
 from otree.channels import consumers
-from otree.models import Session
 from otree.views import admin
 from otree.views.cbv import BaseRESTView, enqueue_admin_message
 from starlette.concurrency import run_in_threadpool
@@ -50,8 +49,6 @@ def install(
     _check_new_sessions(playing)
     _show_payments(payments)
     _report_deletions(deleting)
-    # "Advance slowest" would fill free places with nobody, and hand in blank surveys.
-    Session.advance_selected_participants = lambda self, participants: None
 
 
 def _close_admin_sockets() -> None:

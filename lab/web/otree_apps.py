@@ -1,7 +1,7 @@
 """What running a study's own apps needs from inside oTree, for the pinned version."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -13,11 +13,12 @@ import otree.middleware
 import sqlalchemy
 from otree import settings
 from otree.bots.bot import ParticipantBot
+from otree.channels.utils import auto_advance_group, group_send
 from otree.currency import CURRENCY_SYMBOLS, RealWorldCurrency
 from otree.lookup import get_min_idx_for_app, get_page_lookup
-from otree.models import Participant
+from otree.models import Participant, Session
 from otree.models_concrete import TaskQueueMessage
-from otree.views.abstract import FormPageOrInGameWaitPage, Page, WaitPage
+from otree.views.abstract import ADMIN_SECRET_CODE, FormPageOrInGameWaitPage, Page, WaitPage
 from otree.views.rest import RESTGetSessionInfo, RESTGetSessionInfoLegacy
 from starlette.datastructures import FormData
 from starlette.responses import JSONResponse, Response
@@ -30,7 +31,10 @@ _bots: dict[str, ParticipantBot] = {}
 lock = otree.middleware.lock2
 TIMED_OUT = f"{otree.constants.timeout_happened}=1"
 """The form that oTree takes from a page whose time has run out."""
-
+ADVANCED = f"{TIMED_OUT}&{otree.constants.admin_secret_code}={ADMIN_SECRET_CODE}"
+"""The form with which the experimenter moves someone on."""
+to_advance: dict[str, str] = {}
+"""For each person whom the experimenter is moving on, the address of their page."""
 
 _TIMEOUT_GRACE = 6
 """oTree leaves a page this long to hand itself in, with what has been typed."""
@@ -72,7 +76,10 @@ class Visit:
 
     @property
     def claims_timeout(self) -> bool:
-        return bool(self.form and self.form.get(otree.constants.timeout_happened))
+        """Whether a browser, and not the experimenter, says that the time is up."""
+        form = self.form or {}
+        advanced = form.get(otree.constants.admin_secret_code) == ADMIN_SECRET_CODE
+        return bool(form.get(otree.constants.timeout_happened)) and not advanced
 
     @property
     def is_past_timeout(self) -> bool:
@@ -169,6 +176,28 @@ def guard_pages(
     WaitPage._get_participants_for_this_waitpage = those_expected
     Page.inner_dispatch = WaitPage.inner_dispatch = dispatch
     sqlalchemy.event.listen(Participant.payoff, "set", lambda person, *_: changed(person.code))
+
+
+def advance_only_in_own_apps() -> None:
+    """Elsewhere, "Advance slowest" would fill free places with nobody, and skip the consent."""
+
+    def in_own_apps(people: Iterable[Any]) -> list[Any]:
+        return [p for p in people if p._index_in_pages and is_own_address(p._url_i_should_be_on())]
+
+    def selected(session: Any, people: Iterable[Any]) -> None:
+        to_advance.update({p.code: p._url_i_should_be_on() for p in in_own_apps(people)})
+
+    def slowest(session: Any, visited_only: bool = False) -> None:
+        people = in_own_apps(session.get_participants())
+        last = min((person._index_in_pages for person in people), default=0)
+        selected(session, [person for person in people if person._index_in_pages == last])
+
+    Session.advance_selected_participants = selected
+    Session.advance_last_place_participants = slowest
+
+
+async def show_next_page(participant: str) -> None:
+    await group_send(group=auto_advance_group(participant), data={"auto_advanced": True})
 
 
 def report_pay(total: Callable[[str, str], Decimal | None]) -> None:

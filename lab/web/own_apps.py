@@ -30,6 +30,7 @@ _NOT_IN_PAYOFF = ("show_up", "app", "no_debt", "rounding")
 
 def install(attend: Callable[[otree.Visit], Response]) -> None:
     otree.guard_pages(may_use, _expected, _changed.add, attend)
+    otree.advance_only_in_own_apps()
     otree.report_pay(_total)
 
 

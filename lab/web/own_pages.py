@@ -92,7 +92,9 @@ def _with_additions(page: str, visit: Visit, live: LiveSession, subject: Subject
         f'data-pulse="{pulse_path(live, subject)}/{visit.app}" '
         f'data-paused="{escape(texts["game"]["paused"])}"></script>'
     )
-    if not visit.is_wait_page and _is_dead_end(page, visit):
+    # In a lab, an earlier page without a button waits for the experimenter's "Advance slowest".
+    ends_app = visit.is_last or live.design.online
+    if ends_app and not visit.is_wait_page and _is_dead_end(page, visit):
         _dead_ends.add(visit.place)
         added += (
             f'<form method="post" class="container otree-body"><button name="{_LEAVE}" value="1" '

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -30,7 +31,7 @@ SETTINGS = {
     "shop": "seconds = 60\ntrials = { 1 = 5 }",
     "trust": "seconds = 600\nfactor = 1",
     "investment": "endowment = 100",
-    "gift": 'picture = ""',
+    "gift": 'picture = ""\ngate = false',
     "pairs": "",
 }
 ONLINE = {"platform": "prolific", "completion_codes": CODES}
@@ -105,6 +106,18 @@ def test_an_app_that_ends_without_a_button_leads_on(server, browser):
     person.photograph("own-dead-end")
     person.submit("button:visible")
     person.expect_page("Play")
+
+
+def test_in_a_lab_an_earlier_page_without_a_button_waits_for_the_experimenter(server, browser):
+    code, urls = server.create_session("gift", 2, gate=True)
+    person, admin = Subject(browser, urls[1]), server.admin()
+    assert "/Gate/" in person.page.url and not person.page.locator("button:visible").count()
+    page = admin.get(f"{server.url}/SessionMonitor/{code}").text
+    form = {"advancemode": "all", "csrftoken": re.findall(r'"csrftoken" value="(\d+)"', page)[0]}
+    admin.post(f"{server.url}/AdvanceSession/{code}", form)
+    expect(person.page.locator("#said")).to_contain_text("200")
+    (subject,) = server.recorded(code).subjects.values()
+    assert list(subject.timed_out["gift", 1]) == ["Gate"]
 
 
 def test_the_monitor_shows_an_apps_own_error(server, browser):

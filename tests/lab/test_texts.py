@@ -32,7 +32,9 @@ def test_a_new_study_holds_the_default_texts_and_they_leave_no_blank(tmp_path, c
 def test_no_fact_of_the_design_takes_a_blank_that_a_page_should_fill(config):
     design = load_design(config)
     for treatment in design.treatments:
-        assert not re.findall(r".{30}\b(?:True|False)\b[^,}]", str(resolve(design, treatment, None)))
+        assert not re.findall(
+            r".{30}\b(?:True|False)\b[^,}]", str(resolve(design, treatment, None))
+        )
 
 
 def test_the_numbers_come_from_the_design():

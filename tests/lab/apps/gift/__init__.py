@@ -28,4 +28,18 @@ class Gift(Page):
         return {"picture": player.session.config.get("picture", "")}
 
 
-page_sequence = [Gift]
+class Gate(Page):
+    """It has no button either, so that everyone waits for the experimenter."""
+
+    template_name = "gift/Gift.html"
+
+    @staticmethod
+    def is_displayed(player):
+        return player.session.config.get("gate", False)
+
+    @staticmethod
+    def vars_for_template(player):
+        return {"picture": ""}
+
+
+page_sequence = [Gate, Gift]
