@@ -115,7 +115,7 @@ def live_with(host: RentedHost, browser: Any, folder: Path) -> dict[str, float]:
     assert get("/static/new.txt").text == "new"
     totals.append(finish(playing))
 
-    me.add("broken/__init__.py", "import otree.api, a_missing_library\npage_sequence = []\n")
+    me.add("broken/__init__.py", "from a_missing_library import BasePlayer\n")
     apps = json.dumps(["onboarding", "jrg_free_roll", "broken", "payout"])
     me.add("study.toml", f'[sessions.b]\nbased_on = "two_players"\napp_sequence = {apps}\n')
     me.deploy("broken update", refused="Trying the study on a copy")

@@ -27,6 +27,23 @@ os.environ["JRG_CACHE"] = str(Path(_cache.name) / "solutions")
 os.environ.pop("DATABASE_URL", None)
 
 
+# These start no server and no browser, and fit few models.
+_QUICK = (
+    *("analysis/behaviour", "analysis/bidding", "analysis/coins", "analysis/statistics"),
+    *("analysis/race/test_audit", "analysis/race/test_scoring", "analysis/race/test_sentences"),
+    *("analysis/test_findings", "arcade/test_tables", "classroom/test_results", "design", "games"),
+    *("jrg/test_manual", "jrg/test_pay", "lab/test_dropouts", "lab/test_lobby", "lab/test_parts"),
+    *("lab/test_store", "lab/test_texts", "solver"),
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.nodeid.removeprefix("tests/").startswith(_QUICK):
+            item.add_marker("quick")
+
+
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers(config):
     """One more than the cores, since tests often wait. A file's tests share one process."""

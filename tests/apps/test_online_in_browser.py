@@ -10,6 +10,7 @@ from tests.support.browser import PHONE, Subject, play_until
 from tests.support.commands import jrg_json
 from tests.support.race import race_move
 from tests.support.sockets import CODES, pid
+from tests.support.waiting import eventually
 
 SETTINGS = {"goal": 15, "games": 2, "practice_games": 0, "computer_seconds": 0.1}
 _ids = count()
@@ -115,10 +116,7 @@ def test_both_leaving(server, browser):
         expect(person.page.locator("#live")).not_to_have_attribute("data-stage", "lobby")
     for person in people:
         person.page.goto("about:blank")
-    for _ in range(600):
-        if study.recorded.games and not study.recorded.running:
-            break
-        people[0].page.wait_for_timeout(100)
+    eventually(lambda: study.recorded.games and not study.recorded.running)
     for person in people:
         ends_as(study.arrive(person.pid), "replaced", 5)
 

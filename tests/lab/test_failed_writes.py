@@ -2,11 +2,13 @@
 
 import asyncio
 import json
+import time
 from contextlib import contextmanager
 
 import psutil
 import pytest
 
+from lab.live.match import LINE_GRACE
 from lab.simulated.server import PrivateServer, client
 from tests.support.sockets import Table, open_socket, receive
 
@@ -40,8 +42,9 @@ async def outlast(server, outage):
             page = client().get(table.urls[0])
             assert page.status_code == 503
             assert "tries again by itself" in page.text
-            # Longer than the clock allows for a move.
-            await asyncio.sleep(3.5)
+            # The outage lasts until the server beats after the time that a move may take.
+            overdue = time.monotonic() + 3 + LINE_GRACE[0]
+            await receive(table.sockets[1], lambda beat: time.monotonic() > overdue)
         shown = [await receive(socket) for socket in (reloaded, table.sockets[1])]
         table.sockets.append(reloaded)
         stored = table.stored_moves[0]

@@ -1,8 +1,9 @@
 """A study as each format stored it must open in every release. Never make an archive anew.
 
 Their subjects are simulated. One session is finished and paid, and the others are under way: in
-format 1 each game, and in format 2 a design with parts and an own app, and an own game. The folder
-"exported" holds what `jrg export` wrote at the time.
+format 1 each game; in format 2 a design with parts and an own app, and an own game; and in format 3
+single turns, and a list of prices. The folder "exported" holds what `jrg export` wrote at the
+time.
 """
 
 import asyncio
@@ -32,7 +33,7 @@ def restore(capsys, number, study):
 def export_as_before(capsys, study, out, *options):
     notes = jrg_json(capsys, "export", "--study", study, "--out", out, *options)["notes"]
     tables = list((study / "exported").glob("*.csv"))
-    assert len(tables) == 5
+    assert len(tables) >= 4
     for table in tables:
         for then, now in zip(read_rows(table), read_rows(out / table.name), strict=True):
             assert then.items() <= now.items()
@@ -70,3 +71,13 @@ def test_format_2_exports_the_same_pays_nobody_twice_and_plays_on(tmp_path, caps
     batch = jrg_json(capsys, "pay", "--study", study)
     assert (batch["batch"], len(batch["payments"])) == (2, 3)
     assert not {"8o2i7fb6", "sk5uz01w"} & {each["participant"] for each in batch["payments"]}
+
+
+def test_format_3_exports_the_same_pays_nobody_twice_and_plays_on(tmp_path, capsys):
+    study = restore(capsys, 3, tmp_path / "study")
+    with PrivateServer(study) as server:
+        assert export_as_before(capsys, study, tmp_path / "now") == []
+        assert jrg_json(capsys, "pay", "--study", study)["payments"] == []
+        play_on(server)
+    batch = jrg_json(capsys, "pay", "--study", study)
+    assert (batch["batch"], len(batch["payments"])) == (2, 2)

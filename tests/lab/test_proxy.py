@@ -4,7 +4,6 @@ import re
 import shutil
 import socket
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
@@ -13,6 +12,7 @@ from playwright.sync_api import expect
 from tests.support.browser import Subject, log_in, play_until
 from tests.support.race import race_move
 from tests.support.sockets import CODES
+from tests.support.waiting import eventually
 
 RECIPE = re.search(
     r"```nginx\n(.*?)```", (Path(__file__).parents[2] / "docs/hosting.md").read_text("utf-8"), re.S
@@ -36,8 +36,7 @@ def proxy(server, tmp_path):
         + "}"
     )
     with subprocess.Popen(["nginx", "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]) as nginx:
-        while nginx.poll() is None and not (tmp_path / "nginx.pid").exists():
-            time.sleep(0.05)
+        eventually((tmp_path / "nginx.pid").exists)
         yield f"https://127.0.0.1:{port}"
         nginx.terminate()
 
