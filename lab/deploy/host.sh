@@ -52,7 +52,7 @@ apply_changes() {
 changed() { cat >"$1.new"; if cmp -s "$1.new" "$1"; then rm "$1.new"; false; else mv "$1.new" "$1"; fi; }
 
 step "Checking the machine" "Rent one with Debian 12 or Ubuntu 24.04, or later, and 2 GB of memory."
-command -v apt-get && test -d /run/systemd/system || fail "$remedy"
+command -v apt-get >/dev/null && test -d /run/systemd/system || fail "$remedy"
 exec 5>/run/jrg-deploy.lock
 flock -n 5 || fail "Another deploy is running there. Wait for it to end."
 if [ -d $study ]; then

@@ -13,6 +13,7 @@ from lab.live import admission
 from lab.live.farewell import farewell
 from lab.study import payments
 from lab.study.folder import make_study
+from lab.study.payments.sheets import read_sheet
 from solver.errors import InputError
 from tests.jrg.studies import IDS, opened, paid, played
 from tests.lab.histories.stops import stopped_after
@@ -265,3 +266,24 @@ def test_a_stale_page_pays_what_it_showed_or_nothing(tmp_path):
     assert [enter(code, shown[code]) for code in "ba"] == [{"b"}, {"a"}]
     with pytest.raises(InputError, match="has changed since that page was opened"):
         enter("a", shown["a"])
+
+
+SHEET = """Session;Platform;Seat or id;Participant;Outcome;Currency;Earned;Pay
+s1;lab;7;p1;completed;$;5,30;5,30
+"""
+
+
+def test_a_sheet_is_read_as_a_spreadsheet_saved_it(tmp_path):
+    (tmp_path / "sheet.csv").write_text(f"Batch 2\n\n{SHEET};;;;;;;5,30\n")
+    (payment,) = read_sheet(tmp_path / "sheet.csv")
+    assert (payment.session, payment.label, payment.amount) == ("s1", "7", "5.30")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [("s1", "", "session"), (";p1", ";", "participant"), ("$;5,30", "$;NaN", "earned")],
+)
+def test_a_sheet_with_a_spoilt_cell_is_refused(tmp_path, old, new, cause):
+    (tmp_path / "sheet.csv").write_text(SHEET.replace(old, new))
+    with pytest.raises(InputError, match=f"the column {cause} cannot hold"):
+        read_sheet(tmp_path / "sheet.csv")

@@ -33,6 +33,9 @@ _COLUMNS = {
 }
 """The sheet's headings, and the attribute of a payment that each shows."""
 _AMOUNTS = ("earned", "pay", "reward")
+_NUMBER = "[0-9]+([.,][0-9]+)?"
+_FORMS = dict.fromkeys(("session", "platform", "participant"), r"\w+")
+_FORMS |= {"currency": ".+", "earned": _NUMBER, "pay": _NUMBER, "reward": f"({_NUMBER})?"}
 _LONGEST_LIST = 200
 """Prolific advises no more in one request."""
 
@@ -55,17 +58,29 @@ def read_sheet(path: Path) -> tuple[Payment, ...]:
     """The payments of a sheet that `write_batch` wrote, even if a spreadsheet has saved it."""
     from analysis.logs.sheets import sheets
 
-    for sheet in sheets(path, lambda row: len(set(row) & set(_COLUMNS))):
-        if set(sheet.header) >= set(list(_COLUMNS)[:8]):
-            rows = (dict(zip(sheet.header, row, strict=False)) for row in sheet.body().values)
-            try:
-                return tuple(_payment(row) for row in rows if row["participant"])
-            except (ValueError, ArithmeticError):
-                raise InputError(f"In {path}, a cell of the column pay is no amount.") from None
-    raise InputError(f"{path} is no sheet of a batch. Give its sheet.xlsx or sheet.csv.")
+    def headings(row: Sequence[str]) -> list[str]:
+        return ["_".join(cell.lower().split()) for cell in row]
+
+    needed = list(_COLUMNS)[:8]
+    for sheet in sheets(path, lambda row: len(set(headings(row)) & set(_COLUMNS))):
+        if set(header := headings(sheet.header)) >= set(needed):
+            rows = [dict(zip(header, row, strict=False)) for row in sheet.body().values]
+            # A row that names nobody, such as a total, is no payment.
+            named = [row for row in rows if row["participant"] or row["outcome"]]
+            if payments := tuple(_payment(row, path) for row in named):
+                return payments
+    raise InputError(
+        f"{path} is no sheet of a batch, which has payments under {', '.join(needed)}. Give the "
+        "batch's sheet.xlsx or sheet.csv."
+    )
 
 
-def _payment(row: Mapping[str, str]) -> Payment:
+def _payment(row: Mapping[str, str], path: Path) -> Payment:
+    """A row that is misread would leave its person to be paid again."""
+    for heading, form in _FORMS.items():
+        if not re.fullmatch(form, cell := row.get(heading, "")):
+            who = row["participant"] or "a payment"
+            raise InputError(f"In {path}, the column {heading} cannot hold {cell!r} for {who}.")
     cells: dict[str, Any] = {
         name: row.get(heading, "").replace(",", ".")
         if heading in _AMOUNTS
