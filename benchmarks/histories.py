@@ -16,6 +16,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 
+import pytest
 import sqlalchemy as sa
 
 # In memory, no commit waits for a disk.
@@ -51,7 +52,7 @@ def main(histories: int = 10_000, first: int = 0) -> int:
         try:
             with _databases() as new_database:
                 happened += run(seed, _SCRATCH, new_database)
-        except Exception:
+        except (Exception, pytest.fail.Exception):
             failed.append(seed)
             print(f"Seed {seed}: {traceback.format_exc()}", file=sys.stderr)
         if done % 500 == 0:

@@ -22,6 +22,7 @@ from lab.live.register import KINDS, Register
 from lab.live.session import LiveSession
 from lab.record.session import Session
 from lab.record.store import Event, Store, StoreError, current_format
+from lab.study.payments.copies import update_record
 from lab.study.payments.promises import note_promises
 from lab.texts import default_texts
 
@@ -52,6 +53,8 @@ class Hall:
         self._last_try = 0.0
         self._complaints: dict[str, str] = {}
         self._read = read or store.events
+        if store.study:
+            update_record(store.study, store)
         self.register = Register()
         for event in (event for kind in KINDS for event in store.of_kind(kind)):
             self.register.note(event)

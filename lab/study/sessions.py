@@ -16,10 +16,17 @@ def read_sessions(study: Path, codes: Sequence[str] = ()) -> list[Session]:
 
 
 def replayed(store: Store, study: Path | None, codes: Sequence[str] = ()) -> list[Session]:
+    # The payments themselves read sessions.
+    from lab.study.payments.promises import later_marks
+
     known = store.session_codes()
     for code in set(codes) - set(known):
         raise unknown("session", code, known)
-    return [Session.replay(store.events(code), study) for code in known if code in (codes or known)]
+    sessions = [Session.replay(store.events(c), study) for c in known if c in (codes or known)]
+    marks = later_marks(study, store) if study else {}
+    for session in sessions:
+        session.rehearsal = marks.get(session.code, session.rehearsal)
+    return sessions
 
 
 def without_rehearsals(sessions: Sequence[Session]) -> tuple[list[Session], list[str]]:

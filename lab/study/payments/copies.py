@@ -7,9 +7,11 @@ from pathlib import Path
 
 from lab.logs.tables import iso_time
 from lab.record import known_sessions
+from lab.record.event import Event
 from lab.record.store import Store
 from lab.study.payments import ledger as ledgers
 from lab.study.payments.ledger import PAYMENTS_FOLDER, Batch, Ledger
+from lab.study.payments.promises import later_marks
 from lab.study.payments.sheets import read_sheet
 from solver.errors import InputError
 
@@ -35,6 +37,22 @@ def check_up_to_date(study: Path, ledger: Ledger) -> None:
             )
 
 
+def update_record(study: Path, store: Store) -> None:
+    """Tells a restored record what a later payments folder knows. Only its writer may call it."""
+    last = store.last_events()
+    store.append(
+        [
+            Event(code, last[code].number + 1, last[code].time, "marked", {"rehearsal": mark})
+            for code, mark in later_marks(study, store).items()
+        ]
+    )
+    # A ledger that is damaged, or at odds with the record, is for `jrg pay` to refuse.
+    with suppress(InputError):
+        if ledgers.ledger_copy(store).unsure_since:
+            with ledgers.lock_ledger(study):
+                store.keep_ledger_copy(ledgers.whole_ledger(study, store).to_json())
+
+
 def enter_paid(study: Path, sheets: Sequence[str]) -> int:
     """Ends the doubt, with the sheets of all later batches. Returns how many batches it knows."""
     with closing(Store.of_study(study)) as store, ledgers.lock_ledger(study):
@@ -44,12 +62,9 @@ def enter_paid(study: Path, sheets: Sequence[str]) -> int:
             raise InputError("This study knows all that it has paid, so nothing was entered.")
         batches, delivered = list(ledger.batches), ledger.delivered
         for name in sheets if [name.lower() for name in sheets] != [NOTHING] else ():
-            payments = read_sheet(Path(name))
-            rows = {(p.participant, p.earned, p.amount) for p in payments}
-            if rows not in [
-                {(p.participant, p.earned, p.amount) for p in b.payments} for b in batches
-            ]:
-                batches.append(Batch(len(batches) + 1, iso_time(time.time()), payments))
+            batch = Batch(len(batches) + 1, iso_time(time.time()), read_sheet(Path(name)))
+            if batch.paid not in [earlier.paid for earlier in batches]:
+                batches.append(batch)
             delivered = len(batches)
         ledgers.save(study, store, Ledger(tuple(batches), delivered))
     return len(batches)

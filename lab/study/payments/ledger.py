@@ -79,6 +79,11 @@ class Batch:
     time: str
     payments: tuple[Payment, ...]
 
+    @property
+    def paid(self) -> set[tuple[str, Decimal, Decimal]]:
+        """What makes it this batch, even if it was entered again from its sheet."""
+        return {(p.participant, Decimal(p.earned), Decimal(p.amount)) for p in self.payments}
+
 
 @dataclass(frozen=True)
 class Ledger:
@@ -96,7 +101,8 @@ class Ledger:
         return [payment for batch in self.batches for payment in batch.payments]
 
     def continues(self, earlier: "Ledger") -> bool:
-        return self.batches[: len(earlier.batches)] == earlier.batches
+        own = self.batches[: len(earlier.batches)]
+        return [batch.paid for batch in own] == [batch.paid for batch in earlier.batches]
 
     def to_json(self) -> str:
         return json.dumps({"format": _FORMAT, **asdict(self)}, indent=1)

@@ -17,6 +17,7 @@ from pydantic import TypeAdapter
 
 from lab.record.event import Event
 from lab.record.session import Session
+from lab.record.store import Store
 from lab.study.payments.claims import Claim, claim_of
 from lab.study.payments.ledger import PAYMENTS_FOLDER
 
@@ -41,10 +42,22 @@ def note_promises(study: Path, sessions: Mapping[str, Session], events: Iterable
             logging.getLogger("jrg").error("%s cannot be written: %s", PROMISES_PATH, error)
 
 
-def note_all(study: Path, sessions: Iterable[Session]) -> None:
+def note_all(study: Path, store: Store, sessions: Iterable[Session]) -> None:
     """Writes them anew from the record, after their folder was lost."""
+    note_promises(study, {}, _marks(store))
     for session in sessions:
         _append(study / PROMISES_PATH, _promised(session, session.subjects).values())
+
+
+def later_marks(study: Path, store: Store) -> dict[str, bool]:
+    """Which sessions were marked as rehearsals, or as real, after the record's backup was made."""
+    recorded = {event.session: event.data["rehearsal"] for event in _marks(store)}
+    held, noted = store.session_codes(), read_promises(study)[1]
+    return {c: mark for c, mark in noted.items() if c in held and mark != recorded.get(c)}
+
+
+def _marks(store: Store) -> list[Event]:
+    return sorted(store.of_kind("marked"), key=lambda event: event.number)
 
 
 def _promised(session: Session, codes: Iterable[str]) -> dict[object, dict[str, Any]]:

@@ -55,10 +55,11 @@ WEIGHTS = {
 _NEVER = 10**6
 
 
-def run(seed, scratch=None, new_database=None):
+def run(seed, scratch=None, new_database=None, steps=()):
     """Plays the history with this seed. Returns how often each kind of thing happened.
 
     `new_database` gives the URL of an empty PostgreSQL database. Without it, SQLite is used.
+    `steps` take the place of random ones.
     """
     with (
         patch.dict(os.environ),
@@ -69,7 +70,7 @@ def run(seed, scratch=None, new_database=None):
     ):
         history = History(Path(name), Random(seed), new_database)
         with patch("secrets.token_hex", lambda _: str(history.chance.random())):
-            history.run()
+            history.run(steps)
     return history.happened
 
 
@@ -87,8 +88,8 @@ class History:
         """What the researcher has handed over, by payee and by batch."""
         self.happened, self.steps, self.due = Counter(), [], []
 
-    def run(self):
-        drawn = self.chance.choices(list(WEIGHTS), list(WEIGHTS.values()), k=STEPS)
+    def run(self, steps):
+        drawn = steps or self.chance.choices(list(WEIGHTS), list(WEIGHTS.values()), k=STEPS)
         try:
             for step in ("create", *drawn, "pay_all"):
                 self.steps.append(step)

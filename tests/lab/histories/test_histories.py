@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+import pytest
+
 from tests.lab.histories.history import WEIGHTS, run
 
 
@@ -9,6 +11,20 @@ def test_everyone_is_paid_what_they_were_shown_once_whatever_happens(tmp_path):
     happened = sum((run(seed, tmp_path) for seed in range(40)), Counter())
     rare = {"payments", "restores", "stopped commands", "lost records", "lost ledgers"}
     assert happened.keys() >= {*WEIGHTS, *rare, "ledgers from sheets", "paid rehearsals"}
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ("back_up", "enter", "enter", "play", "play", "rehearse", "move"),
+        ("back_up", "enter", "enter", "play", "play", "pay_all", "back_up", "move", "restore"),
+        ("back_up", "enter", "enter", "play", "play", "pay_all", "rehearse", "move", "lose_ledger"),
+    ],
+    ids=["a mark after the backup", "a batch from its sheet", "a copied ledger that is lost"],
+)
+def test_a_new_folder_learns_what_happened_after_its_backup(tmp_path, steps):
+    for seed in range(6):
+        assert run(seed, tmp_path, steps=steps)["restores"]
 
 
 def test_also_on_postgres(tmp_path, new_postgres):
