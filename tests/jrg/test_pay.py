@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from decimal import Decimal
 from itertools import count
 
@@ -13,6 +14,7 @@ from lab.live import admission
 from lab.live.farewell import farewell
 from lab.study import payments
 from lab.study.folder import make_study
+from lab.study.payments.ledger import Batch, Ledger
 from lab.study.payments.sheets import read_sheet
 from solver.errors import InputError
 from tests.jrg.studies import IDS, opened, paid, played
@@ -277,6 +279,11 @@ def test_a_sheet_is_read_as_a_spreadsheet_saved_it(tmp_path):
     (tmp_path / "sheet.csv").write_text(f"Batch 2\n\n{SHEET};;;;;;;5,30\n")
     (payment,) = read_sheet(tmp_path / "sheet.csv")
     assert (payment.session, payment.label, payment.amount) == ("s1", "7", "5.30")
+    # A sheet lacks the times, and yet a backup's ledger must know it for its own batch.
+    entered = Ledger((Batch(1, "Friday", (payment,)),))
+    for amount, same in (("5.3", True), ("5.40", False)):
+        original = Batch(1, "Monday", (replace(payment, amount=amount, began=1.0),))
+        assert entered.continues(Ledger((original,))) == same
 
 
 @pytest.mark.parametrize(

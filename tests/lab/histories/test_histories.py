@@ -17,10 +17,9 @@ def test_everyone_is_paid_what_they_were_shown_once_whatever_happens(tmp_path):
     "steps",
     [
         ("back_up", "enter", "enter", "play", "play", "rehearse", "move"),
-        ("back_up", "enter", "enter", "play", "play", "pay_all", "back_up", "move", "restore"),
         ("back_up", "enter", "enter", "play", "play", "pay_all", "rehearse", "move", "lose_ledger"),
     ],
-    ids=["a mark after the backup", "a batch from its sheet", "a copied ledger that is lost"],
+    ids=["a mark after the backup", "a copied ledger that is lost"],
 )
 def test_a_new_folder_learns_what_happened_after_its_backup(tmp_path, steps):
     for seed in range(6):
