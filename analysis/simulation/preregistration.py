@@ -288,6 +288,8 @@ def _table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
     def cell(value: Any) -> str:
         if isinstance(value, bool):
             return "yes" if value else "no"
+        if isinstance(value, list) and all(isinstance(each, str) for each in value):
+            return _text(", ".join(value))
         return _text(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
 
     lines = [
