@@ -54,7 +54,8 @@ def main(studies: int = 25) -> int:
         for _ in range(studies)
         for row in flagged(design, chance)
     ]
-    table = pd.DataFrame(rows).pivot_table(2, 1, 0).loc[list(KINDS), list(designs)]
+    people = pd.DataFrame(rows, columns=["design", "kind", "flagged"])
+    table = people.pivot_table("flagged", "kind", "design").loc[list(KINDS), list(designs)]
     print(f"| Simulated subjects | {' | '.join(designs)} |\n|---|--:|--:|--:|")
     for name, shares in table.iterrows():
         print(f"| {name} | {' | '.join(f'{share:.1%}' for share in shares)} |")

@@ -37,6 +37,9 @@ LEAST_GAIN: Final = 5.0
 """The log likelihood that a rule must add: one for each of its parameters, as in Akaike's test."""
 
 _MOST_STEPS: Final = 300
+_FEWEST_REFIT_STEPS, _REFIT_WORK = 50, 100_000
+"""The jackknife's refits of a large sample stop sooner: at this many steps times subjects. Later
+steps only trade followers between variants that make the same choices."""
 _ROUGHLY_SETTLED, _SETTLED = 0.1, 0.004
 _FEWEST_FOLLOWERS: Final = 0.01
 _LEVEL_SPREAD, _NOISE_SPREAD = 4.0, 2.0
@@ -90,9 +93,11 @@ def fit_mixture(log_likelihoods: Floats, levels: Floats, rules: Ints, weights: F
         gain = weights[0] @ (em.log_likelihoods(parameters) - plain.log_likelihoods(alone))
         if gain < LEAST_GAIN * others:
             em, parameters = plain, alone
-    parameters, _ = em.run(parameters, _SETTLED)
+    parameters, converged = em.run(parameters, _SETTLED)
     copies = Parameters(*(np.repeat(each, len(weights), axis=1) for each in parameters))
-    return em.result(*em.run(copies, _SETTLED))
+    steps = max(_FEWEST_REFIT_STEPS, min(_MOST_STEPS, _REFIT_WORK // weights.shape[1]))
+    refits, settled = em.run(copies, _SETTLED, steps)
+    return em.result(refits, settled or (converged and steps < _MOST_STEPS))
 
 
 class _EM:
@@ -128,11 +133,13 @@ class _EM:
                 return parameters
             parameters = self._keep(parameters, np.arange(len(gains)) != gains.argmin())
 
-    def run(self, parameters: Parameters, settled: float) -> tuple[Parameters, bool]:
+    def run(
+        self, parameters: Parameters, settled: float, steps: int = _MOST_STEPS
+    ) -> tuple[Parameters, bool]:
         """Steps until no rule's followers change by `settled` subjects, or points each."""
         weights = self.weights[: parameters.share.shape[1]]
         subjects = weights.sum(axis=1)
-        for _ in range(_MOST_STEPS):
+        for _ in range(steps):
             before, parameters = parameters, self._step(parameters, weights)
             moved = min(subjects[0], 100) * abs(parameters.share - before.share)
             moved += parameters.share * abs(parameters.level - before.level)
