@@ -33,8 +33,9 @@ def permutation_test(
     """Tests the difference in means by giving the treatments to the groups in every other way.
 
     With `denominators`, a mean is the sum of the values over the sum of those, as in `ratio`.
-    The difference is divided by its jackknife standard error, since treatments can differ in
-    spread: Janssen (1997), Statistics & Probability Letters 36(1).
+    Treatments can differ in spread, so arrangements are ranked by Welch's t-test, with jackknife
+    variances: Janssen (1997), Statistics & Probability Letters 36(1). Its p-value is used, and not
+    its t, since a large t is common where a few groups have most of the variance.
     """
     from scipy import stats  # Slow to load.
 
@@ -44,20 +45,25 @@ def permutation_test(
         return GroupTest(nan, paired, groups)
     tops, bottoms = np.vstack([first, second]).T
 
-    def t_statistic(one: Any, other: Any, axis: int) -> Any:
+    def welch(one: Any, other: Any, axis: int) -> Any:
+        """The logarithm of its p-value, rounded so that arrangements which tie count as ties."""
         means, shares = [], []
         for side in (one.astype(int), other.astype(int)):
             total = bottoms[side].sum(axis, keepdims=True)
             means.append(tops[side].sum(axis, keepdims=True) / total)
             shares.append((tops[side] - means[-1] * bottoms[side]) / (total - bottoms[side]))
-        errors = shares[0] - shares[1] if paired else np.concatenate(shares, axis)
-        # Rounded, so that arrangements which tie are counted as ties.
-        gap = np.round(means[0] - means[1], 10).squeeze(axis)
-        return np.round(gap / np.linalg.norm(errors, axis=axis).clip(1e-10), 8)
+        variances, spread = 0.0, 0.0
+        for own in [shares[0] - shares[1]] if paired else shares:
+            size = own.shape[axis]
+            variance = ((own**2).sum(axis) * (size - 1) / size).clip(1e-20)
+            variances, spread = variances + variance, spread + variance**2 / (size - 1)
+        t = abs(np.round(means[0] - means[1], 10).squeeze(axis)) / np.sqrt(variances)
+        return np.round(np.log(stats.t.sf(t, variances**2 / spread).clip(1e-300)), 7)
 
     result = stats.permutation_test(
         np.split(np.arange(len(tops)), [len(first)]),
-        t_statistic,
+        welch,
+        alternative="less",
         permutation_type="samples" if paired else "independent",
         vectorized=True,
         n_resamples=RESAMPLES,

@@ -45,3 +45,9 @@ def test_holm_spares_the_primary_contrast():
 
 def test_with_ties_the_rank_test_is_exact():
     assert rank_test([1, 1, 1, 0, 0, 0], range(6), [1, 1, 1, 0, 0, 0]).p_value == pytest.approx(0.1)
+
+
+def test_a_few_groups_that_vary_more_raise_few_false_alarms():
+    studies = np.random.default_rng(0).normal(size=(400, 12)) * np.repeat([2, 1], [3, 9])
+    p_values = [permutation_test(y, range(12), np.arange(12) < 3).p_value for y in studies]
+    assert 0.02 < np.mean(np.array(p_values) <= 0.05) < 0.085
