@@ -6,7 +6,6 @@ With JRG_TEST_POSTGRES set to a server's URL, they run on PostgreSQL.
 
 import gc
 import os
-import secrets
 import sys
 import time
 import traceback
@@ -33,7 +32,7 @@ def _databases() -> Iterator[Callable[[], str] | None]:
     names: list[str] = []
 
     def create() -> str:
-        names.append(f"jrg_history_{secrets.token_hex(6)}")
+        names.append(f"jrg_history_{os.urandom(6).hex()}")
         server.execute(f"CREATE DATABASE {names[-1]}")
         return f"{url.rpartition('/')[0]}/{names[-1]}"
 
