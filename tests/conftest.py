@@ -39,17 +39,21 @@ _QUICK = (
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    for item in items:
-        if item.nodeid.removeprefix("tests/").startswith(_QUICK):
-            item.add_marker("quick")
+    def is_quick(item):
+        return item.nodeid.removeprefix("tests/").startswith(_QUICK)
+
+    for item in filter(is_quick, items):
+        item.add_marker("quick")
+    # Slow files start first, so that no core is left waiting for one at the end.
+    items.sort(key=lambda item: (is_quick(item), "browser" not in item.path.name))
 
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers(config):
-    """One more than the cores, since tests often wait. A file's tests share one process."""
+    """Two more than the cores, since tests often wait. A file's tests share one process."""
     named = {Path(argument.partition("::")[0]) for argument in config.args}
     files = sum(len(list(path.rglob("test_*.py"))) if path.is_dir() else 1 for path in named)
-    return min(files, joblib.cpu_count() + 1) if files > 1 else 0
+    return min(files, joblib.cpu_count() + 2) if files > 1 else 0
 
 
 @pytest.fixture(scope="session")

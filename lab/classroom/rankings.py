@@ -73,7 +73,7 @@ def _by_results(session: Session, students: list[Subject]) -> Ranking:
     for student in students:
         wins, games = sum(_WORTH.get(g.reason, 0.0) for g in student.results), len(student.results)
         merit[student.code] = wins / games
-        counts = {"wins": f"{wins:g}".replace(".", mark), "games": games}
+        counts = {"wins": f"{wins:g}".replace(".", mark), "played": games}
         written[student.code] = fill(words["of_games"], counts)
     return Ranking(words["by_wins"], words["wins"], merit, written)
 

@@ -128,6 +128,7 @@ def test_a_class_reaches_the_projectors_results(simulated_server, browser):
         assert fits_the_screen(screen)
         screen.keyboard.press("PageDown")
     expect(screen.locator("#slide h2")).to_have_text(["By the quality of choices", "By wins"])
+    expect(screen.locator(".ranking").last).to_contain_text(f" of {2 if SHORTER else 6}")
     assert 0 < screen.locator(".ranking").first.locator("tbody tr").count() < size
     screen.reload()
     expect(screen.locator("#slide h2")).to_have_text(["By the quality of choices", "By wins"])
@@ -136,7 +137,7 @@ def test_a_class_reaches_the_projectors_results(simulated_server, browser):
         """async name => {
             const { fitNames } = await import("/static/classroom/slides.js");
             for (const body of document.querySelectorAll(".ranking tbody")) {
-                body.querySelector("bdi").textContent = name;
+                body.querySelector("td:nth-child(2) bdi").textContent = name;
                 const copy = () => body.rows[0].cloneNode(true);
                 body.replaceChildren(...Array.from({ length: 10 }, copy));
             }
@@ -146,7 +147,8 @@ def test_a_class_reaches_the_projectors_results(simulated_server, browser):
     )
     teacher.photograph("class-long-names")
     assert fits_the_screen(screen)
-    assert teacher.box(".ranking:first-child tr:nth-child(10)")[3] <= teacher.box("footer")[1]
+    tenth = screen.locator(".ranking tr:nth-child(10)").first.bounding_box()
+    assert tenth["y"] + tenth["height"] <= teacher.box("footer")[1]
     assert not screen.locator("#slide img").count() and not teacher.errors
 
     _, files = Desk(server).make("export", session=code)

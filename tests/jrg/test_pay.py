@@ -280,7 +280,7 @@ def test_a_sheet_is_read_as_a_spreadsheet_saved_it(tmp_path):
     (payment,) = read_sheet(tmp_path / "sheet.csv")
     assert (payment.session, payment.label, payment.amount) == ("s1", "7", "5.30")
     # A sheet lacks the times, and yet a backup's ledger must know it for its own batch.
-    entered = Ledger((Batch(1, "Friday", (payment,)),))
+    entered = Ledger((Batch(1, "Friday", (payment,), from_sheet=True),))
     for amount, same in (("5.3", True), ("5.40", False)):
         original = Batch(1, "Monday", (replace(payment, amount=amount, began=1.0),))
         assert entered.continues(Ledger((original,))) == same

@@ -79,6 +79,9 @@ def stored(server):
         return {k: v for k, v in row.items() if k.startswith(("player.", "group.", "subsession."))}
 
     tables = {a: list(map(own_columns, table(server, f"/api/export_app?app={a}"))) for a in APPS}
+    for row in tables["pairs"]:
+        # Grouping by arrival seats people in the order that the database happens to give.
+        del row["player.id_in_group"]
     return tables | {"boxes": table(server, "/api/export_app_custom?app=shop")}
 
 
@@ -113,7 +116,9 @@ def test_apps_say_store_and_pay_the_same(tmp_path, database, points, request, mo
         session, ours = go_through_the_apps(server)
         assert ours == said
         asyncio.run(play_through(server, session, simulated_subjects(server, session)))
-        assert (stored(server), owed(server, session)) == (kept, pay)
+        for name, rows in stored(server).items():
+            assert rows == kept[name], name
+        assert owed(server, session) == pay
     for name, url in database.items():
         monkeypatch.setenv(name, url)
     payments = jrg_json(capsys, "pay", "--study", study)["payments"]

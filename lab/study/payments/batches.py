@@ -91,6 +91,7 @@ def next_batch(
         if batch := _interrupted(ledger):
             notes = _interruption_notes(batch)
             _check_agreed(batch.payments, agreed)
+            check_up_to_date(study, ledger)
         else:
             earnings = read_earnings(study, store, codes)
             due, notes = statement_of(earnings, ledger, codes, unfinished, by_hand)
@@ -101,10 +102,10 @@ def next_batch(
                     store.keep_ledger_copy(ledger.to_json())
                 yield Issued(None, [], notes)
                 return
+            check_up_to_date(study, ledger)
             batch = Batch(len(ledger.batches) + 1, iso_time(time.time()), tuple(due))
             ledger = replace(ledger, batches=(*ledger.batches, batch))
             _check_folder(parent / f"batch-{batch.number}")
-        check_up_to_date(study, ledger)
         ledgers.save(study, store, ledger)
         yield Issued(batch, write_batch(batch, parent / f"batch-{batch.number}"), notes)
         ledgers.save(study, store, Ledger(ledger.batches, batch.number))

@@ -62,8 +62,9 @@ def enter_paid(study: Path, sheets: Sequence[str]) -> int:
             raise InputError("This study knows all that it has paid, so nothing was entered.")
         batches, delivered = list(ledger.batches), ledger.delivered
         for name in sheets if [name.lower() for name in sheets] != [NOTHING] else ():
-            batch = Batch(len(batches) + 1, iso_time(time.time()), read_sheet(Path(name)))
-            if batch.paid not in [earlier.paid for earlier in batches]:
+            payments = read_sheet(Path(name))
+            batch = Batch(len(batches) + 1, iso_time(time.time()), payments, from_sheet=True)
+            if not any(map(batch.is_same, batches)):
                 batches.append(batch)
             delivered = len(batches)
         ledgers.save(study, store, Ledger(tuple(batches), delivered))

@@ -78,11 +78,16 @@ class Batch:
     number: int
     time: str
     payments: tuple[Payment, ...]
+    from_sheet: bool = False
+    """Whether it was entered again from its sheet, which has no times."""
 
-    @property
-    def paid(self) -> set[tuple[str, Decimal, Decimal]]:
-        """What makes it this batch, even if it was entered again from its sheet."""
-        return {(p.participant, Decimal(p.earned), Decimal(p.amount)) for p in self.payments}
+    def is_same(self, other: "Batch") -> bool:
+        """Two copies of a study may each have paid the same, and that is two batches."""
+        own, theirs = (
+            {(p.participant, Decimal(p.earned), Decimal(p.amount)) for p in batch.payments}
+            for batch in (self, other)
+        )
+        return own == theirs if self.from_sheet or other.from_sheet else self == other
 
 
 @dataclass(frozen=True)
@@ -101,8 +106,8 @@ class Ledger:
         return [payment for batch in self.batches for payment in batch.payments]
 
     def continues(self, earlier: "Ledger") -> bool:
-        own = self.batches[: len(earlier.batches)]
-        return [batch.paid for batch in own] == [batch.paid for batch in earlier.batches]
+        same = map(Batch.is_same, self.batches, earlier.batches)
+        return len(self.batches) >= len(earlier.batches) and all(same)
 
     def to_json(self) -> str:
         return json.dumps({"format": _FORMAT, **asdict(self)}, indent=1)
