@@ -121,7 +121,7 @@ def recover_ledger(study: Path) -> int:
             found.append(ledgers.ledger_file(study))
         if (ledger := ledgers.latest(found)) is None:
             raise InputError("The ledger and the record hold different payments. Move it away.")
-        note_all(study, store, replayed(store, study))
+        note_all(study, store, replayed(store, study), read_restores(study).claims)
         ledgers.save(study, store, ledger)
     return len(ledger.batches)
 

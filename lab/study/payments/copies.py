@@ -11,7 +11,8 @@ from lab.record.event import Event
 from lab.record.store import Store
 from lab.study.payments import ledger as ledgers
 from lab.study.payments.ledger import PAYMENTS_FOLDER, Batch, Ledger
-from lab.study.payments.promises import later_marks
+from lab.study.payments.promises import as_marked, later_marks, read_promises
+from lab.study.payments.restores import Restores, read_restores, write_restores
 from lab.study.payments.sheets import read_sheet
 from solver.errors import InputError
 
@@ -49,6 +50,9 @@ def update_record(study: Path, store: Store) -> None:
     # A ledger that is damaged, or at odds with the record, is for `jrg pay` to refuse.
     with suppress(InputError):
         if ledgers.ledger_copy(store).unsure_since:
+            # What was promised after the backup should not hang on the one folder.
+            promised = Restores(as_marked(*read_promises(study)))
+            write_restores(study, read_restores(study) | promised)
             with ledgers.lock_ledger(study):
                 store.keep_ledger_copy(ledgers.whole_ledger(study, store).to_json())
 

@@ -42,8 +42,10 @@ def note_promises(study: Path, sessions: Mapping[str, Session], events: Iterable
             logging.getLogger("jrg").error("%s cannot be written: %s", PROMISES_PATH, error)
 
 
-def note_all(study: Path, store: Store, sessions: Iterable[Session]) -> None:
-    """Writes them anew from the record, after their folder was lost."""
+def note_all(study: Path, store: Store, sessions: Iterable[Session], lost: Iterable[Claim]) -> None:
+    """Writes them anew, from the record and what restores took out of it, if their folder went."""
+    earlier = ({"run": f"lost {n}", **asdict(c)} for n, c in enumerate(lost) if c.final)
+    _append(study / PROMISES_PATH, earlier)
     note_promises(study, {}, _marks(store))
     for session in sessions:
         _append(study / PROMISES_PATH, _promised(session, session.subjects).values())

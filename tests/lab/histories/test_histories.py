@@ -26,6 +26,12 @@ def test_a_new_folder_learns_what_happened_after_its_backup(tmp_path, steps):
         assert run(seed, tmp_path, steps=steps)["restores"]
 
 
+@pytest.mark.parametrize("seed", [6012, 6744], ids=["move first", "loss first"])
+def test_a_promise_after_the_backup_outlasts_a_move_and_a_lost_payments_folder(tmp_path, seed):
+    happened = run(seed, tmp_path)
+    assert happened["lost ledgers"] and happened["move"]
+
+
 def test_also_on_postgres(tmp_path, new_postgres):
     happened = sum((run(seed, tmp_path, new_postgres) for seed in range(4)), Counter())
     assert happened["restores"] and happened["payments"]
