@@ -44,7 +44,9 @@ def test_roll_and_hold_never_move_and_cover_no_lane(server, browser, viewport):
 
 def test_the_box_looks_unlike_its_button_and_takes_any_scripts_digits(server, browser):
     survey = [{"name": "age", "text": "Age?", "kind": "number", "least": 16, "most": 120}]
-    code, (url,) = server.create_session("commit", 1, **ALONE, goal=5, survey=survey)
+    # Whoever moves first, neither the computer's one die nor these three can end the game.
+    settings = {"goal": 20, "computer": "hold at 4", "survey": survey}
+    code, (url,) = server.create_session("commit", 1, **ALONE, **settings)
     subject = Subject(browser, url, PHONE)
     play_until([subject], None, done=lambda: subject.turn == "yours")
     looks = "node => ['backgroundColor', 'borderRadius'].map(name => getComputedStyle(node)[name])"

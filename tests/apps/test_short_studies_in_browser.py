@@ -64,7 +64,9 @@ def test_single_turns_follow_at_once_and_a_restart_draws_nothing_anew(own_server
 
 
 def test_choosing_to_commit(server, browser):
-    settings = {"goal": 12, "practice_goal": 4, "games": 1, "order": "fixed", "computer": "random"}
+    # This computer cannot win before the person's first turn.
+    settings = {"goal": 12, "practice_goal": 4, "games": 1, "order": "fixed"}
+    settings["computer"] = "hold at 4"
     code, subject = enter(server, browser, "choose_to_commit", **settings)
     for following in ("Instructions", "Choice"):
         learn(subject, server, code)

@@ -35,7 +35,11 @@ class Subject:
     def turn(self):
         """ "yours", "theirs" or "between" once the page takes a click, and else None."""
         live = self.page.locator('#live[data-free="true"]')
-        return next(iter(live.evaluate_all("all => all.map(live => live.dataset.turn)")), None)
+        try:
+            return next(iter(live.evaluate_all("all => all.map(live => live.dataset.turn)")), None)
+        except Error:
+            # The page was leaving.
+            return None
 
     def is_at(self, name):
         """After the first part, the address stays the same from page to page."""
