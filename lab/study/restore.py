@@ -33,7 +33,7 @@ from lab.study.folder import lock_study
 from lab.study.payments import ledger as ledgers
 from lab.study.payments.claims import claims_in
 from lab.study.payments.ledger import PAYMENTS_FOLDER, Ledger
-from lab.study.payments.promises import PROMISES_PATH, as_marked, read_promises
+from lab.study.payments.promises import PROMISES_PATH, as_marked, read_promises, recorded_marks
 from lab.study.payments.restores import RESTORES_FILE, Restores, read_restores, write_restores
 from lab.study.private import BACKUP_MANIFEST, keep_out_of_git
 from lab.study.sessions import replayed
@@ -189,8 +189,7 @@ def _renew_free_places(url: Any, store: Store) -> None:
 
 
 def _renew_dice(store: Store, rehearsals: Mapping[str, bool]) -> None:
-    marks = sorted(store.of_kind("marked"), key=lambda event: event.number)
-    marked = {event.session: event.data["rehearsal"] for event in marks}
+    marked = recorded_marks(store)
     events = []
     for code, last in store.last_events().items():
         added: list[tuple[str, dict[str, Any]]] = [("restored", {"seed": secrets.token_hex(32)})]

@@ -40,13 +40,14 @@ def check_up_to_date(study: Path, ledger: Ledger) -> None:
 
 def update_record(study: Path, store: Store) -> None:
     """Tells a restored record what a later payments folder knows. Only its writer may call it."""
-    last = store.last_events()
-    store.append(
-        [
-            Event(code, last[code].number + 1, last[code].time, "marked", {"rehearsal": mark})
-            for code, mark in later_marks(study, store).items()
-        ]
-    )
+    if marks := later_marks(study, store):
+        last = store.last_events()
+        store.append(
+            [
+                Event(code, last[code].number + 1, last[code].time, "marked", {"rehearsal": mark})
+                for code, mark in marks.items()
+            ]
+        )
     # A ledger that is damaged, or at odds with the record, is for `jrg pay` to refuse.
     with suppress(InputError):
         if ledgers.ledger_copy(store).unsure_since:

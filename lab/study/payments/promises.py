@@ -53,9 +53,13 @@ def note_all(study: Path, store: Store, sessions: Iterable[Session], lost: Itera
 
 def later_marks(study: Path, store: Store) -> dict[str, bool]:
     """Which sessions were marked as rehearsals, or as real, after the record's backup was made."""
-    recorded = {event.session: event.data["rehearsal"] for event in _marks(store)}
-    held, noted = store.session_codes(), read_promises(study)[1]
+    held, recorded, noted = store.session_codes(), recorded_marks(store), read_promises(study)[1]
     return {c: mark for c, mark in noted.items() if c in held and mark != recorded.get(c)}
+
+
+def recorded_marks(store: Store) -> dict[str, bool]:
+    """For each session that has been marked, whether its last mark made it a rehearsal."""
+    return {event.session: event.data["rehearsal"] for event in _marks(store)}
 
 
 def _marks(store: Store) -> list[Event]:
