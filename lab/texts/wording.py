@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -31,10 +31,14 @@ def resolve(design: Design, treatment: Treatment, study: Path | None) -> dict[st
     facts = _facts(design, treatment, texts)
     texts = without_unmet(texts, facts)
     shared = _shared_facts(design, study) if design.treatments[1:] else facts
+    general = _design_facts(design, treatment, texts).keys()
     resolved: dict[str, Any] = {"questions": _survey(design, facts, texts)}
     for section, entries in texts.items():
         if section not in ("instructions", "quiz", "computer"):
             known = shared if section in ("consent", "entry") else facts
+            # A game may have a setting called "points", yet that blank is the earnings page's.
+            left = _common_blanks(section) - general
+            known = {name: value for name, value in known.items() if name not in left}
             resolved[section] = {
                 key: _filled(text, known, f"{section}.{key}", defaults[section][key])
                 for key, text in entries.items()
@@ -141,7 +145,18 @@ def _layers(design: Design, treatment: Treatment, study: Path | None) -> dict[st
     return texts
 
 
+@cache
+def _common_blanks(section: str) -> set[str]:
+    return set(_PLACEHOLDER.findall(str(text_file("common", None).get(section))))
+
+
 def _facts(design: Design, treatment: Treatment, texts: Mapping[str, Any]) -> dict[str, Any]:
+    facts = treatment.game.facts() | _design_facts(design, treatment, texts)
+    style = texts["computer"].get(treatment.computer, texts["computer"]["other"])
+    return facts | {"computer_style": _filled(style, facts, "computer")}
+
+
+def _design_facts(design: Design, treatment: Treatment, texts: Mapping[str, Any]) -> dict[str, Any]:
     game = treatment.game
     amounts = {
         "prize": treatment.prize,
@@ -154,8 +169,7 @@ def _facts(design: Design, treatment: Treatment, texts: Mapping[str, Any]) -> di
     opponent = "finisher" if game.finisher else treatment.opponent
     hurried = any(part.turn_seconds for part in parts) or (parts[1:] and design.lobby_seconds)
     one_table = treatment.group_size == treatment.people_per_game
-    facts = {
-        **game.facts(),
+    return {
         **{name: money(value, design, texts["common"]) for name, value in amounts.items()},
         "currency": design.currency,
         "platform": design.platform,
@@ -197,8 +211,6 @@ def _facts(design: Design, treatment: Treatment, texts: Mapping[str, Any]) -> di
         "quiz_tries": design.quiz_tries,
         "computer": treatment.computer,
     }
-    style = texts["computer"].get(treatment.computer, texts["computer"]["other"])
-    return facts | {"computer_style": _filled(style, facts, "computer")}
 
 
 def _that_apply(entries: Mapping[str, Any], facts: Mapping[str, Any]) -> dict[str, Any]:

@@ -37,6 +37,14 @@ def test_no_fact_of_the_design_takes_a_blank_that_a_page_should_fill(config):
         )
 
 
+def test_a_games_own_settings_take_no_blank_of_the_common_pages(monkeypatch):
+    before, game = texts(None), type(load_design("two_players").treatments[0].game)
+    facts, alike = game.facts, dict.fromkeys(("points", "seconds", "number", "tries", "won"), 77)
+    monkeypatch.setattr(game, "facts", lambda self: facts(self) | alike)
+    for section in ("payout", "game", "quiz_page"):
+        assert texts(None)[section] == before[section]
+
+
 def test_the_numbers_come_from_the_design():
     own = texts(None, goal=73, games=7, prize="2.50", currency="€", turn_seconds=19)
     for number in ("**73 points**", "**7**", "**€2.50**", "**19 seconds**"):
