@@ -53,6 +53,7 @@ def command(live: LiveSession, message: Mapping[str, Any]) -> None:
         subject = live.state.subjects.get(str(message.get("subject")))
         if subject is None or not _removable(live, subject):
             return
+        live.held.pop(subject.code, None)
         if subject.outcome == Outcome.COMPLETED:
             live.record("excused", subject=subject.code)
         else:
@@ -123,6 +124,7 @@ def _subject_row(live: LiveSession, subject: Subject) -> dict[str, Any]:
         "part": subject.part,
         "matched": subject.group is not None,
         "in_apps": subject.stage == Stage.APPS or _in_last_apps(live, subject),
+        "held": subject.code in live.held,
         "stage": subject.stage,
         "outcome": subject.outcome,
         "done": is_done(live.state, subject),

@@ -54,6 +54,8 @@ class LiveSession:
         """The seconds that each subject's line last took to answer."""
         self.app_errors: dict[str, str] = {}
         """Why a subject's page of an own app has failed."""
+        self.held: dict[str, float] = {}
+        """Who is on an own app's page that has no way on, and how long they had waited before."""
         self.closed_at = 0.0
         self.seen: set[str] = set()
         """Subjects who have opened a page since this server started."""

@@ -18,7 +18,7 @@ from design.outcome import Outcome
 from lab.live import admission, lobby
 from lab.live.session import SILENCE, LiveSession
 from lab.record.store import StoreError
-from lab.record.subject import Stage
+from lab.record.subject import Stage, Subject
 from lab.web import otree_apps as otree
 from lab.web import own_apps, own_pages
 from lab.web.runtime import hall
@@ -102,6 +102,10 @@ def _attend_to_waiters(live: LiveSession, passed: float) -> list[str]:
     with hall().stored():
         for waiter in ungrouped:
             _wait_for_partners(live, waiter, here[waiter.page_index], passed)
+        for code, before in list(live.held.items()) if live.design.online else ():
+            # Online, there may be no experimenter at hand to advance them.
+            if _waits_past_cap(live, state.subjects[code], before, passed):
+                _send_to_pay(live, state.subjects[code], Outcome.SENT_AWAY, "cap")
     roster = (state.closed, [(s.outcome, s.excused) for s in list(state.subjects.values())])
     if _rosters.get(state.code) == roster:
         return []
@@ -114,21 +118,31 @@ def _wait_for_partners(live: LiveSession, waiter: otree.Waiter, here: int, passe
 
     `here` is how many wait on this page.
     """
-    subject, cap = live.state.subjects[waiter.code], live.design.lobby_seconds
+    subject = live.state.subjects[waiter.code]
     others = otree.yet_to_reach(live.state.code, waiter.page_index)
     coming = any(admission.expected_in(live, code, waiter.app) for code in others)
-    seen = live.clock.now - live.last_sign.get(subject.code, -SILENCE) < SILENCE
     place = (subject.code, waiter.page_index)
     before = _waiting_since.setdefault(place, lobby.waited(live, subject))
-    if seen or waiter.connected:
+    overdue = _waits_past_cap(live, subject, before, passed, waiter.connected)
+    left_over = not (coming or waiter.own_matching or here >= waiter.group_size)
+    if left_over or overdue:
+        _send_to_pay(live, subject, Outcome.NO_PARTNER, "left over" if left_over else "cap")
+
+
+def _waits_past_cap(
+    live: LiveSession, subject: Subject, before: float, passed: float, connected: bool = False
+) -> bool:
+    """Counts the wait while their page is open. `before` is their wait on earlier pages."""
+    if connected or live.clock.now - live.last_sign.get(subject.code, -SILENCE) < SILENCE:
         lobby.count_wait(live, subject, passed)
         lobby.record_wait(live, subject)
-    left_over = not (coming or waiter.own_matching or here >= waiter.group_size)
-    if not (left_over or 0 < cap <= lobby.waited(live, subject) - before):
-        return
+    return 0 < live.design.lobby_seconds <= lobby.waited(live, subject) - before
+
+
+def _send_to_pay(live: LiveSession, subject: Subject, outcome: Outcome, cause: str) -> None:
+    live.held.pop(subject.code, None)
     if subject.stage == Stage.APPS:
-        cause = "left over" if left_over else "cap"
-        live.record("left", subject=subject.code, outcome=Outcome.NO_PARTNER, cause=cause)
+        live.record("left", subject=subject.code, outcome=outcome, cause=cause)
     else:
         live.record("excused", subject=subject.code)
 

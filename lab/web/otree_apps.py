@@ -67,6 +67,9 @@ class Visit:
     def leave_app(self) -> Response:
         """Goes on to the next app, and stores nothing of this page."""
         self._page._get_next_page_index_if_skipping_apps = self._start_of_next_app
+        return self.leave_page()
+
+    def leave_page(self) -> Response:
         self._page._increment_index_in_pages()
         return self.again()
 
@@ -92,7 +95,22 @@ class Visit:
 
     @property
     def is_last(self) -> bool:
-        return self.place[1] + 1 == self._start_of_next_app()
+        """Whether the app would show this person no later page, as oTree would find on leaving."""
+        person = self.participant
+        try:
+            for index in range(self.place[1] + 1, self._start_of_next_app()):
+                person._index_in_pages = index
+                later = get_page_lookup(person._session_code, index).page_class
+                (page := later.instantiate_without_request()).set_attributes(person)
+                if page._is_displayed():
+                    return False
+        except Exception:
+            # A later page may ask for something that is not known yet.
+            return False
+        finally:
+            person._index_in_pages = self.place[1]
+            self._page.set_attributes(person)
+        return True
 
     def _start_of_next_app(self) -> int:
         apps = self._page.session.config["app_sequence"]
@@ -358,7 +376,10 @@ def waiters(session: str) -> list[Waiter]:
 
 
 def yet_to_reach(session: str, index: int) -> list[str]:
-    behind = Participant.objects_filter(Participant._index_in_pages < index, _session_code=session)
+    """With those who have left the page before it, and whose browser has not yet asked for it."""
+    at = Participant._index_in_pages
+    on_the_way = (at < index) | ((at == index) & Participant.is_on_wait_page.isnot(True))
+    behind = Participant.objects_filter(on_the_way, _session_code=session)
     return list(otree.database.values_flat(behind, Participant.code))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from sqlalchemy.exc import OperationalError
 from starlette.responses import Response
 
-from lab.live import admission
+from lab.live import admission, lobby
 from lab.live.limits import APP_FAULT
 from lab.live.session import LiveSession
 from lab.record.store import StoreError
@@ -21,7 +21,7 @@ from lab.web.runtime import hall
 put_off: set[tuple[str, int]] = set()
 """The pages whose timer has been given more time, so that a browser's own may end too early."""
 
-_LEAVE = "jrg_leave_app"
+_LEAVE = "jrg_leave_page"
 _dead_ends: set[tuple[str, int]] = set()
 _WAY_ON = re.compile(
     r"""<button(?![^>]*type=.?(button|reset))|type=.?(submit|image)|submit\(|\.click\(\)"""
@@ -37,22 +37,30 @@ def attend(visit: Visit) -> Response:
         return visit.answer()
     own_apps.note_visit(visit.participant, visit.app)
     if visit.form is not None:
-        leaving = _LEAVE in visit.form and visit.place in _dead_ends
-        if leaving or not own_apps.may_use(visit.participant, visit.app):
+        if not own_apps.may_use(visit.participant, visit.app):
             return visit.leave_app()
+        if _LEAVE in visit.form:
+            return visit.leave_page() if visit.place in _dead_ends else visit.again()
         early = visit.place in put_off and not visit.is_past_timeout
         if visit.claims_timeout and (early or live.standing_still):
             return visit.again()
     response = visit.answer()
     live.app_errors.pop(subject.code, None)
+    held_since = live.held.pop(subject.code, lobby.waited(live, subject))
     if visit.timed_out:
         with hall().stored():
             where = {"app": visit.app, "round": visit.round, "page": visit.name}
             live.record("timed_out", subject=subject.code, **where)
     if response.status_code == 200:
         live.last_sign[subject.code] = live.clock.now
-        page = _with_additions(bytes(response.body).decode(), visit, live, subject)
-        response.body = page.encode()
+        page = bytes(response.body).decode()
+        if not visit.is_wait_page and _is_dead_end(page, visit):
+            if visit.is_last:
+                _dead_ends.add(visit.place)
+            else:
+                # As under oTree, it waits for the experimenter's "Advance slowest".
+                live.held[subject.code] = held_since
+        response.body = _with_additions(page, visit, live, subject).encode()
         response.headers["Content-Length"] = str(len(response.body))
     return response
 
@@ -90,12 +98,10 @@ def _with_additions(page: str, visit: Visit, live: LiveSession, subject: Subject
     added = (
         '<script type="module" src="/static/lab/own_page.js" id="jrg-own-page" '
         f'data-pulse="{pulse_path(live, subject)}/{visit.app}" '
+        f'data-held="{"1" * (subject.code in live.held)}" '
         f'data-paused="{escape(texts["game"]["paused"])}"></script>'
     )
-    # In a lab, an earlier page without a button waits for the experimenter's "Advance slowest".
-    ends_app = visit.is_last or live.design.online
-    if ends_app and not visit.is_wait_page and _is_dead_end(page, visit):
-        _dead_ends.add(visit.place)
+    if visit.place in _dead_ends:
         added += (
             f'<form method="post" class="container otree-body"><button name="{_LEAVE}" value="1" '
             f'class="otree-btn-next btn btn-primary">{escape(texts["common"]["next"])}</button>'
@@ -110,4 +116,4 @@ def _is_dead_end(page: str, visit: Visit) -> bool:
     if _WAY_ON.search(re.sub(r"(?s)<!--.*?-->", "", page)):
         return False
     # A script of the app's own may send the form, as a task or a live page does when it is over.
-    return not _OWN_SCRIPT.search(page) or (visit.is_last and 'id="otree-live"' not in page)
+    return not _OWN_SCRIPT.search(page) or ('id="otree-live"' not in page and visit.is_last)

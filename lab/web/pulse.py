@@ -22,4 +22,5 @@ def pulse(path: str) -> Response:
         return JSONResponse({}, 404)
     live.last_sign[code] = live.clock.now
     sent_on = app in live.design.apps.own and not admission.may_use(live, subject, app)
-    return JSONResponse({"paused": live.state.paused} | ({"sent_on": True} if sent_on else {}))
+    news = {"sent_on": sent_on, "held": code in live.held}
+    return JSONResponse({"paused": live.state.paused} | {k: True for k in news if news[k]})

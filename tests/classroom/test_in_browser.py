@@ -172,7 +172,8 @@ def test_a_student_gets_back_in_from_another_browser_and_after_missed_turns(serv
     first.expect_page("Play")
     seat = first.code
     first.context.close()
-    eventually(lambda: "/p/" in client().post(link, {"nickname": "Ann"}).url)
+    # Following the redirect would open the seat's page, and so keep the next browser out.
+    eventually(lambda: client().post(link, {"nickname": "Ann"}, allow_redirects=False).is_redirect)
     second = join()
     assert second.code == seat
     second.expect_page("Earnings")

@@ -5,11 +5,12 @@ import json
 import re
 import shutil
 from pathlib import Path
+from urllib.parse import urljoin
 
 import pytest
 from playwright.sync_api import expect
 
-from lab.simulated.server import PrivateServer
+from lab.simulated.server import PrivateServer, client
 from solver.errors import InputError
 from tests.lab.visitors import Visitor, with_apps
 from tests.support.browser import Subject, log_in
@@ -101,6 +102,20 @@ def test_someone_without_a_partner_gets_the_lobbys_cap_pay_and_code(server):
     assert "NO_PARTNER" in last and "Waiting" in last
 
 
+def test_a_partner_between_two_pages_is_still_waited_for(server):
+    code, (first, address) = server.create_session("pairs", 2)
+    waiting = Visitor(server, first)
+    while "/Meet/" not in address:
+        address = urljoin(address, client().get(address, allow_redirects=False).headers["location"])
+
+    def recorded():
+        return server.recorded(code).subjects[waiting.reload().code]
+
+    later = recorded().seconds_waited + 2
+    eventually(lambda: recorded().seconds_waited >= later or waiting.name != "Meet")
+    assert Visitor(server, address).name == waiting.reload().name == "Offer"
+
+
 def test_an_app_that_ends_without_a_button_leads_on(server, browser):
     person = Subject(browser, server.create_session("gift", 1).start_urls[0])
     person.photograph("own-dead-end")
@@ -108,16 +123,29 @@ def test_an_app_that_ends_without_a_button_leads_on(server, browser):
     person.expect_page("Play")
 
 
-def test_in_a_lab_an_earlier_page_without_a_button_waits_for_the_experimenter(server, browser):
-    code, urls = server.create_session("gift", 2, gate=True)
-    person, admin = Subject(browser, urls[1]), server.admin()
+@pytest.mark.parametrize("where", [{}, ONLINE], ids=["lab", "online"])
+def test_an_earlier_page_without_a_button_waits_for_the_experimenter(server, browser, where):
+    code, urls = server.create_session("gift", 2, gate=True, **where)
+    person = Subject(browser, f"{urls[1]}?participant_label={pid('gate')}")
     assert "/Gate/" in person.page.url and not person.page.locator("button:visible").count()
+    watching, admin = log_in(browser, server), server.admin()
+    watching.page.goto(f"{server.url}/jrg/admin/sessions/{code}")
+    expect(watching.page.locator("#subjects .attention")).to_contain_text("no button")
     page = admin.get(f"{server.url}/SessionMonitor/{code}").text
     form = {"advancemode": "all", "csrftoken": re.findall(r'"csrftoken" value="(\d+)"', page)[0]}
     admin.post(f"{server.url}/AdvanceSession/{code}", form)
     expect(person.page.locator("#said")).to_contain_text("200")
     (subject,) = server.recorded(code).subjects.values()
     assert list(subject.timed_out["gift", 1]) == ["Gate"]
+
+
+def test_online_that_wait_is_paid_and_ends_at_the_cap(server, browser):
+    wait = {"lobby_seconds": 2, "waiting_pay": 60}
+    code, urls = server.create_session("gift", 2, gate=True, **wait, **ONLINE)
+    person = Subject(browser, f"{urls[0]}?participant_label={pid('held')}")
+    person.expect_page("Earnings")
+    expect(person.page.locator("body")).to_contain_text("Waiting")
+    assert server.recorded(code).subjects[person.code].outcome == "sent_away"
 
 
 def test_the_monitor_shows_an_apps_own_error(server, browser):

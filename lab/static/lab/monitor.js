@@ -100,6 +100,7 @@ function where(subject) {
   const outcome = subject.outcome.replace("_", " ");
   if (subject.done) return `done: ${outcome}`;
   if (subject.fault) return `an own app has failed. ${subject.fault}`;
+  if (subject.held) return "an own app's page with no button: advance them on oTree's Monitor";
   if (subject.in_apps) return "the study's own apps";
   if (subject.in_survey) return "survey";
   if (subject.stage === "ended" || subject.outcome !== "unfinished") return `${outcome}, not yet at the last page`;
@@ -123,7 +124,7 @@ function updateSubject(subject) {
     if (row.cells[place].textContent !== String(text)) row.cells[place].textContent = text;
   });
   const slow = Math.max(subject.idle, subject.awaited) >= LONG_WAIT;
-  row.classList.toggle("attention", subject.connected === false || slow || Boolean(subject.fault));
+  row.classList.toggle("attention", subject.connected === false || slow || subject.held || Boolean(subject.fault));
   const action = subject.matched && !subject.in_apps ? "Replace with a computer" : "Send to payment";
   say(row.querySelector("button"), subject.removable && action);
 }

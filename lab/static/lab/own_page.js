@@ -1,6 +1,6 @@
 // On a page of a study's own app: stops its timer in a pause or an outage, and leaves when sent on.
 
-const { pulse, paused: pausedText } = document.getElementById("jrg-own-page").dataset;
+const { pulse, held: wasHeld, paused: pausedText } = document.getElementById("jrg-own-page").dataset;
 const timer = window.jQuery?.(".otree-timer__time-left");
 const notice = Object.assign(document.createElement("p"), { className: "alert alert-warning", textContent: pausedText });
 notice.setAttribute("role", "alert");
@@ -10,8 +10,9 @@ timer?.on("update.countdown", (event) => (end = event.finalDate.valueOf()));
 
 async function ask() {
   const reply = await fetch(pulse, { method: "POST" }).catch(() => null);
-  const { paused, sent_on: sentOn } = reply?.ok ? await reply.json() : {};
-  if (sentOn) return location.replace(location.pathname);
+  const { paused, held, sent_on: sentOn } = reply?.ok ? await reply.json() : {};
+  // A server that has started again learns from the reload that this person is still waiting.
+  if (sentOn || (reply?.ok && wasHeld && !held)) return location.replace(location.pathname);
   paused ? document.body.prepend(notice) : notice.remove();
   const running = reply?.ok && !paused;
   if (end && !running && !stoppedAt) {

@@ -42,4 +42,12 @@ class Gate(Page):
         return {"picture": ""}
 
 
-page_sequence = [Gate, Gift]
+class Unseen(Page):
+    """So the gift is the last page shown, though not the last in the list."""
+
+    @staticmethod
+    def is_displayed(player):
+        return False
+
+
+page_sequence = [Gate, Gift, Unseen]
