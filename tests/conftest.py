@@ -106,9 +106,9 @@ def database(request):
 
 @pytest.fixture(scope="module")
 def chromium():
-    path = (
-        os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-    )
+    # The headless shell is the same engine without windows, and takes a third of the time.
+    installed = map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser"))
+    path = os.environ.get("CHROMIUM") or next(filter(None, installed), None)
     if not path:
         pytest.skip("Chromium is not on PATH. Install it, or set CHROMIUM to its path.")
     from playwright.sync_api import sync_playwright
