@@ -18,6 +18,7 @@ RESTORED: Final = "restored"
 DEDUCED: Final = "deduced"
 DRAWN: Final = "drawn"
 DICE_UNKNOWN: Final = "dice_unknown"
+STAKES_UNKNOWN: Final = "stakes_unknown"
 
 MOST_GOAL: Final = 1000
 MOST_PLAYERS: Final = 8

@@ -30,6 +30,7 @@ from analysis.race.codebook import (
     MOST_DICE,
     MOST_GOAL,
     RESTORED,
+    STAKES_UNKNOWN,
 )
 from analysis.race.log import is_assigned_turn
 from solver.race.die import Die, as_die
@@ -65,11 +66,11 @@ def restoration_warnings(log: pd.DataFrame) -> Iterator[str]:
             "were drawn at random among those that fit. Where subjects stopped is as logged, but "
             "counts of choices and of errors are approximate."
         )
-        if not ((log["action"] == ROLL) & (log["turn_total"] > 0) & (log[RESTORED] == "")).any():
-            yield (
-                "No bust in the log says how many points were at stake. Long turns bust more "
-                "often, so without that, subjects whose aims vary seem more cautious than they are."
-            )
+    if STAKES_UNKNOWN in log:
+        yield (
+            "No bust in the log says how many points were at stake, so it cannot give the dice a "
+            "turn. The bias allows for long turns having bust more often."
+        )
 
 
 def _with_turns_spelled_out(log: pd.DataFrame) -> pd.DataFrame:
@@ -87,6 +88,12 @@ def _with_turns_spelled_out(log: pd.DataFrame) -> pd.DataFrame:
     )
     if uncounted[log["turn_total"] > 0].any():
         log = log.assign(**{DICE_UNKNOWN: uncounted.astype(int)})
+        # A game's last roll may have won.
+        busts = by_turn & (log["action"] == ROLL) & log["game"].duplicated(keep="last")
+        telling = busts & ((log["turn_total"] > 0) | log["dice"].notna())
+        silent = set(log.loc[busts, FILE]) - set(log.loc[telling, FILE])
+        if (unknown := uncounted & log[FILE].isin(silent)).any():
+            log = log.assign(**{STAKES_UNKNOWN: unknown.astype(int)})
     moves = pd.DataFrame(turn_moves(log[by_turn])).set_index("row")
     rows = _marked(log).loc[moves.index].reset_index(drop=True)
     added = (moves[RESTORED] != "").to_numpy()

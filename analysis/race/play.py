@@ -89,6 +89,7 @@ def mean_dice(turns: pd.DataFrame, column: str = "dice") -> Jackknife:
     A lottery's is known from its option. In free roll a bust hides how far the turn would have
     gone, and it falls by pure chance. So Kaplan and Meier's estimate holds for any way of playing.
     """
+    turns = turns[turns["rolls"].notna() | turns[column].notna()]
     cluster, names = pd.factorize(turns["cluster"])
     free = turns["rolls"].notna().to_numpy()
     rolls, stopped = turns.loc[free, ["rolls", "stopped"]].to_numpy(np.int64).T

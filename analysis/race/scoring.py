@@ -67,6 +67,7 @@ SCORED: Final = Codebook(
             choices=("deduced", "drawn"),
         ),
         Column("dice_unknown", "flag", "1 where the log gave a turn's total, and not its dice."),
+        Column("stakes_unknown", "flag", "1 where no bust in the log says what was at stake."),
         Column("flags", "label", "The mover's screening flags from the session."),
         Column("screened_out", "flag", "1 if the design leaves the mover out for such a flag."),
         *DERIVED,

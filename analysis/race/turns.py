@@ -11,6 +11,7 @@ import pandas as pd
 
 from analysis.behaviour.turns import highest_aims
 from analysis.logs.moves import codes
+from analysis.race.codebook import STAKES_UNKNOWN
 from analysis.race.expected import equilibrium_turns, option_dice
 from analysis.race.log import by_race, points_rolled
 from analysis.race.scoring import SCORED, batches, options_taken
@@ -149,7 +150,10 @@ def _observed(race: Race, ends: pd.DataFrame) -> dict[str, Any]:
     }
     if not race.turns.lottery:
         stopped = (known & (holds | banked.gt(0))).astype(float)
-        return seen | {"rolls": ends["rolls"], "stopped": stopped, "choices": ends["choices"]}
+        rolling = ends[["rolls", "choices"]].assign(stopped=stopped)
+        if STAKES_UNKNOWN in ends:
+            rolling = rolling.mask(ends[STAKES_UNKNOWN].eq(1), axis=0)
+        return seen | dict(rolling.items())
     at = options_taken(race, ends) - 1, needed.to_numpy(np.int64)
     dice, up_to_goal = option_dice(race)
     return seen | {"dice": dice[at], "dice_up_to_goal": up_to_goal[at]}

@@ -97,14 +97,13 @@ def estimate(
     tracking and the rules' shares, in about half the time.
     """
     every, plays = (*BUILT_IN, *check_rules(rules)), list(samples(counted))
-    bundles, uncounted = bundle(plays), _without_dice(counted)
-    entries, quantities = {}, {}
+    bundles, entries, quantities = bundle(plays), {}, {}
     tables: dict[str, list[pd.DataFrame]] = {name: [] for name in evidence.COLUMNS}
     for sample in plays:
         label = sample.treatment
         whole = _fit(sample, every, bundles)
         interior = _fit(sample.interior(), every, bundles) if details else _Fit({})
-        if label in uncounted:
+        if DICE_UNKNOWN in sample.lacks:
             whole, interior = _by_either_reading(whole), _by_either_reading(interior)
         sizes = {name: whole.sizes.get(name) for name in _SIZES}
         sizes |= {f"interior_{name}": interior.sizes.get(name) for name in ("shortfall", "bias")}
@@ -115,7 +114,7 @@ def estimate(
             entry |= _details(whole.model, every, bundles, own)
             for name, table in own.items():
                 tables[name].append(table)
-        if label in uncounted and whole.model:
+        if DICE_UNKNOWN in sample.lacks and whole.model:
             _withhold_counts(entry, whole.model, tables)
     stacked = {
         name: pd.concat(own, ignore_index=name != "predicted")
@@ -263,14 +262,6 @@ def _fixed_aim(model: Model) -> Entry | None:
         "bust_chance": race.bust_chance,
         "neutral_aim": neutral,
     }
-
-
-def _without_dice(counted: pd.DataFrame) -> set[str]:
-    """The treatments whose log mostly gives turns' totals, and not their number of dice."""
-    if DICE_UNKNOWN not in counted:
-        return set()
-    shares = counted[DICE_UNKNOWN].eq(1).groupby(counted["treatment"]).mean()
-    return set(shares.index[shares > 0.5])
 
 
 def _by_either_reading(fit: _Fit) -> _Fit:

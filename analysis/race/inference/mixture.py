@@ -28,6 +28,7 @@ from scipy.optimize import minimize_scalar
 
 from analysis.behaviour.rules import Logit, RandomChoice, Rule, with_lapses
 from analysis.behaviour.turns import Floats, Ints, Mask, Turns, spacing
+from analysis.race.codebook import STAKES_UNKNOWN
 from analysis.race.inference import likelihood
 from analysis.race.inference.likelihood import ParameterGrid
 from analysis.race.inference.sample import ALLOWANCE, Play, Refits, TreatmentPlay
@@ -287,7 +288,20 @@ class Model:
     def aims(self) -> Floats:
         """`(rules, fits, subjects)`: the subject's mean aim over their turns, under the rule."""
         at_level_0 = [self._per_turn(rule.aims) for rule in self.rules]
-        return np.array(at_level_0)[:, None] - self.mixture.levels
+        return np.array(at_level_0)[:, None] - self.mixture.levels + self._hidden_by_busts()
+
+    def _hidden_by_busts(self) -> Floats | float:
+        """Where busts tell nothing, only the turns that escaped one are seen, and they aimed low.
+
+        Each further point of aim cuts the chance of escaping by the same `rate`. That lowers the
+        mean of a normal aim by the rate times its variance, and leaves the variance as it is.
+        """
+        if STAKES_UNKNOWN not in self.sample.lacks:
+            return 0.0
+        race = self.sample.plays[0].turns.race
+        rate = -log(1 - race.bust_chance) / race.points_per_die
+        noises = np.array([self.noise(at, own) for at, own in enumerate(self.mixture.noises)])
+        return np.asarray(rate * noises**2 * self.which(has_one_aim_a_turn)[:, None])[:, None]
 
     @cached_property
     def biases(self) -> Floats:
@@ -329,7 +343,9 @@ class Model:
         least = sqrt(turns**2 @ variances) / (turns @ follows.sum(axis=0))
         biases = self.biases + self.past_goal if up_to_goal else self.biases
         totals, counts = (self.aiming * biases).sum(axis=0), self.aiming.sum(axis=0)
-        return self.refits.mean(turns * totals, turns * counts, least, ALLOWANCE)
+        # Busts that tell nothing move the other variants too, by up to another half point.
+        allowance = ALLOWANCE * (1 + (STAKES_UNKNOWN in self.sample.lacks))
+        return self.refits.mean(turns * totals, turns * counts, least, allowance)
 
     def tracking(self) -> Jackknife:
         """Never surer than a slope through the stops seen, were each off by one die."""

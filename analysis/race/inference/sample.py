@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.behaviour.turns import TIE, Choices, Floats, Ints, Mask, Positions, Turns
+from analysis.race.codebook import DICE_UNKNOWN, STAKES_UNKNOWN
 from analysis.statistics.jackknife import Jackknife, jackknife, without_interval
 from solver import Race
 from solver.race.die import USUAL_DIE, as_die
@@ -16,6 +17,7 @@ from solver.race.rules import HOLD
 from solver.rules import FORFEIT
 
 _RACE: Final = ("players", "goal", "method", "max_dice", "die")
+_GAPS: Final = (DICE_UNKNOWN, STAKES_UNKNOWN)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +75,8 @@ class TreatmentPlay:
     """Each subject's place in `clusters`."""
     clusters: pd.Index
     """The whole log's, since treatments may share them."""
+    lacks: frozenset[str] = frozenset()
+    """DICE_UNKNOWN and STAKES_UNKNOWN, where they hold for most of its moves."""
 
     def per_subject(self, values: list[Floats]) -> Floats:
         """Each subject's sum of a value, which is given for the turns of each of `plays`."""
@@ -119,7 +123,8 @@ def samples(counted: pd.DataFrame) -> Iterator[TreatmentPlay]:
         group = np.zeros(len(people), np.int64)
         np.maximum.at(group, subject, cluster[rows])
         own = {name: column[rows] for name, column in moves.items()} | {"subject": subject}
-        sample = TreatmentPlay(str(labels[code]), (), participants[people], group, clusters)
+        lacks = frozenset(name for name in _GAPS if own[name].sum() > len(rows) / 2)
+        sample = TreatmentPlay(str(labels[code]), (), participants[people], group, clusters, lacks)
         yield sample.of(_by_race(own, races))
 
 
@@ -131,9 +136,8 @@ def _moves(counted: pd.DataFrame) -> tuple[dict[str, Ints], list[Race]]:
             return np.full(len(counted), absent)
         return np.asarray(counted[name].to_numpy(np.float64, na_value=absent), np.int64)
 
-    moves = {
-        name: whole(name) for name in ("turn", "score", "turn_total", "dice", "plan", "assigned")
-    }
+    names = ("turn", "score", "turn_total", "dice", "plan", "assigned", *_GAPS)
+    moves = {name: whole(name) for name in names}
     moves |= {f"rival_{k}": whole(f"rival_{k}") for k in range(1, whole("players").max(initial=0))}
     moves["game_number"], moves["row"] = whole("game_number", 1), np.arange(len(counted))
     moves["game"] = pd.factorize(counted["game"], sort=True)[0]

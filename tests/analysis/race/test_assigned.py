@@ -14,7 +14,7 @@ from benchmarks.calibration_subjects import Subject, play, single_turns
 from design import load_design
 from solver import solve
 from tests.analysis.race import played
-from tests.analysis.race.test_foreign import by_turn
+from tests.analysis.race.test_foreign import by_turn, with_winning_holds
 from tests.support.commands import jrg_json
 
 MOVE = ["goal", "turn", "score", "rival_1", "turn_total", "action"]
@@ -81,6 +81,17 @@ def test_a_row_for_each_turn_without_dice_names_no_rule_that_it_cannot_tell():
     assert FIXED_AIM not in {*bare.rules["rule"], *bare.subjects["rule"]}
     (found,) = bare.treatments.itertuples()
     assert found.bias_low < whole.treatments["bias"][0] < found.bias_high
+
+
+def test_busts_that_do_not_say_what_was_at_stake_make_nobody_look_cautious(tmp_path):
+    noisy = Population(noise=8).draw(FREE, Random(0))
+    turns = by_turn(with_winning_holds(FREE, played.play(FREE, noisy, groups=16, games=6)))
+    turns.loc[turns["action"] == "bust", "turn_total"] = 0
+    results = measure_bias(turns.drop(columns=["faces", "dice"]))
+    (found,) = results.treatments.itertuples()
+    assert abs(found.bias) < 1 and found.verdict == "none"
+    assert not {"dice_per_turn", "hold_rate"} & set(results.play["measure"])
+    assert "No bust in the log says" in results.write_report(tmp_path).read_text("utf-8")
 
 
 def test_with_too_few_groups_nothing_is_said_to_be_tested(tmp_path):

@@ -90,12 +90,6 @@ def test_the_drawn_total_before_a_hold_is_right_on_average():
     assert before_holds(found) == pytest.approx(before_holds(log), abs=0.2)
 
 
-def test_busts_that_do_not_say_what_was_at_stake_get_a_warning():
-    turns = by_turn(with_winning_holds(RACES[0], played(RACES[0]))).drop(columns=["faces", "dice"])
-    turns.loc[turns["action"] == "bust", "turn_total"] = 0
-    assert "No bust in the log says" in list(restoration_warnings(prepare(turns)))[-1]
-
-
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
