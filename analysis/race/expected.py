@@ -95,7 +95,9 @@ def turns_per_game(race: Race) -> float:
         picks = onward.searchsorted((np.arange(size) + (turns * 0.618) % 1) * onward[-1] / size)
         source, points = np.divmod(picks, race.goal)
         later = np.column_stack([scores[source, 1:], scores[source, 0] + points])
-        scores, counts = np.unique(later, axis=0, return_counts=True)
+        places = np.ravel_multi_index(later.T, (race.goal,) * race.players)
+        _, example, counts = np.unique(places, return_index=True, return_counts=True)
+        scores = later[example]
         chance = counts * onward[-1] / size
     return float(turns)
 

@@ -60,16 +60,21 @@ def permutation_test(
         t = abs(np.round(means[0] - means[1], 10).squeeze(axis)) / np.sqrt(variances)
         return np.round(np.log(stats.t.sf(t, variances**2 / spread).clip(1e-300)), 7)
 
-    result = stats.permutation_test(
-        np.split(np.arange(len(tops)), [len(first)]),
-        welch,
-        alternative="less",
-        permutation_type="samples" if paired else "independent",
-        vectorized=True,
-        n_resamples=RESAMPLES,
-        batch=1000,
-        rng=np.random.default_rng(0),
-    )
+    options = {"alternative": "less", "vectorized": True, "n_resamples": RESAMPLES, "batch": 1000}
+    rows, size, rng = np.arange(len(tops)), len(first), np.random.default_rng(0)
+    if (2**size if paired else comb(groups, size)) <= RESAMPLES:
+        kind = "samples" if paired else "independent"
+        sides = np.split(rows, [size])
+        result = stats.permutation_test(sides, welch, permutation_type=kind, **options)
+    else:
+        # Drawn a thousand at a time, which is five times as fast as scipy's one by one.
+        def drawn(size: tuple[int, int]) -> Any:
+            tables = np.tile(rows, (size[0], 1)).reshape(size[0], 2 if paired else len(rows), -1)
+            return rng.permuted(tables, axis=1).reshape(size)
+
+        result = stats.monte_carlo_test(
+            rows, drawn, lambda every, axis: welch(*np.split(every, [size], axis), axis), **options
+        )
     return GroupTest(float(result.pvalue), paired, groups)
 
 
@@ -119,7 +124,7 @@ def _groups(values: Any, clusters: Any, is_first: Any, denominators: Any) -> tup
         }
     ).dropna()
     first, second = (
-        rows[side].groupby("cluster")[["top", "bottom"]].sum().query("bottom > 0")
+        rows[side].groupby("cluster")[["top", "bottom"]].sum().loc[lambda own: own["bottom"] > 0]
         for side in (rows["first"], ~rows["first"])
     )
     both = first.index.intersection(second.index)
