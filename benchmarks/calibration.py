@@ -13,7 +13,6 @@ pass, not easier. The rates pooled over all cases are tested too, which finds sm
 import argparse
 import sys
 from collections.abc import Iterator, Sequence
-from functools import cache
 from pathlib import Path
 from random import Random
 from typing import Any, Final
@@ -25,9 +24,8 @@ from scipy.stats import binomtest
 from analysis.race.inference import EFFECTS, LARGE_UNEXPLAINED, estimate
 from analysis.statistics.comparisons import holm
 from analysis.statistics.estimate import LEVEL, Estimate
-from benchmarks.calibration_cases import CASES, Case
+from benchmarks.calibration_cases import CASES, Case, diagnostic_starts
 from benchmarks.calibration_subjects import SUBJECTS, Study, play, single_turns, strangers
-from design import load_design
 
 SEED: Final = 20140101
 MOST_FALSE_ALARMS, LEAST_POWER, MOST_ERROR, LEAST_COVERAGE = 0.05, 0.90, 0.5, 0.92
@@ -94,11 +92,6 @@ def trial(case: Case, chance: Random) -> Iterator[dict[str, Any]]:
         for each in found.tables["subjects"].query("treatment == 'free roll'").itertuples():
             true = played["free roll"].rules[int(each.participant)]
             yield {"kind": "rule", "test": true, "found": each.rule}
-
-
-@cache
-def diagnostic_starts() -> Sequence[Sequence[int]]:
-    return load_design("single_turns").with_chosen_starts().treatments[0].game.assigned_starts
 
 
 def rates(trials: pd.DataFrame, kind: str) -> pd.DataFrame:

@@ -1,16 +1,23 @@
 """The populations and designs of the calibration."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Final, NamedTuple
 
 from benchmarks.calibration_subjects import Subject
+from design import load_design
 from solver import Race
 
 FREE, COMMIT, PLAN = Race(), Race(method="commit"), Race(method="plan")
 PLANTED_AFTER_BUST: Final = 2.0
 
 Kinds = dict[Subject, float]
+
+
+@cache
+def diagnostic_starts() -> Sequence[Sequence[int]]:
+    return load_design("single_turns").with_chosen_starts().treatments[0].game.assigned_starts
 
 
 class Case(NamedTuple):

@@ -10,8 +10,7 @@ import pandas as pd
 
 from analysis.race.inference import estimate
 from analysis.race.subjects import solver_like
-from benchmarks.calibration import diagnostic_starts
-from benchmarks.calibration_cases import COMMIT, FREE
+from benchmarks.calibration_cases import COMMIT, FREE, diagnostic_starts
 from benchmarks.calibration_subjects import Subject, play, single_turns, strangers
 
 KINDS = {

@@ -8,8 +8,7 @@ import pytest
 from analysis import measure_bias
 from analysis.behaviour.rules import FIXED_AIM
 from analysis.simulation import Population, simulate
-from benchmarks.calibration import diagnostic_starts
-from benchmarks.calibration_cases import FREE
+from benchmarks.calibration_cases import FREE, diagnostic_starts
 from benchmarks.calibration_subjects import Subject, play, single_turns
 from design import load_design
 from solver import solve
