@@ -56,9 +56,10 @@ def effect_of_being_behind(turns: pd.DataFrame) -> Entry | None:
     own = turns[is_assigned_turn(turns)].assign(behind=lambda own: -own["lead"] / 10)
     if own["behind"].nunique() < 2:
         return None
-    with suppress(InputError):
+    # `behind` comes last, so it is the term omitted where the starts cannot tell it from `score`.
+    with suppress(InputError, KeyError):
         aim, best = (
-            regress(own, f"{outcome} ~ behind + score").set_index("term").loc["behind"]
+            regress(own, f"{outcome} ~ score + behind").set_index("term").loc["behind"]
             for outcome in ("interval: aim", "benchmark")
         )
         found = Estimate(

@@ -65,7 +65,8 @@ class IntervalRegression(GenericLikelihoodModel):
 def fit(family: str, outcome: Any, terms: pd.DataFrame, clusters: Codes, groups: Codes) -> Any:
     """statsmodels' result, with its own clustered errors. `groups` get the random intercepts."""
     clustered: dict[str, Any] = {}
-    if clusters.max():
+    # statsmodels divides by the clusters less one, and by the rows less the parameters.
+    if clusters.max() and len(terms) > terms.shape[1] + 1:
         clustered = {"cov_type": "cluster", "cov_kwds": {"groups": clusters}}
     with warnings.catch_warnings(action="ignore"):
         if family == "ols":
@@ -90,6 +91,8 @@ def working_regression(result: Any, groups: Codes) -> tuple[Floats, Floats] | No
     """The outcome and the regressors. None where the fit has no finite estimate."""
     model, params = result.model, np.asarray(result.params)
     if isinstance(model, MixedLM):
+        if not result.scale > 0:
+            return None
         ratio = float(np.asarray(result.cov_re)[0, 0]) / result.scale
         share = 1 - (1 + ratio * np.bincount(groups)[groups]) ** -0.5
         both = pd.DataFrame(np.column_stack([model.endog, model.exog]))

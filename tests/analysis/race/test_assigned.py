@@ -93,6 +93,14 @@ def test_busts_that_do_not_say_what_was_at_stake_make_nobody_look_cautious(tmp_p
     assert "No bust in the log says" in results.write_report(tmp_path).read_text("utf-8")
 
 
+@pytest.mark.parametrize("subjects", [1, 3, 24])
+def test_starts_that_tie_the_lead_to_the_score_give_no_effect_of_being_behind(subjects):
+    changes = {"starts": [[20, 60], [60, 20]], "games": 2}
+    log = simulate(load_design("against_computer", changes=changes), Population(), subjects, 0)
+    first_seat = log[log["turn"] == 1]
+    assert measure_bias(first_seat).to_dict()["treatments"][0]["behind"] is None
+
+
 def test_with_too_few_groups_nothing_is_said_to_be_tested(tmp_path):
     log = simulate(load_design("free_vs_commit", changes={"games": 2}), Population(), 2, 0)
     page = (

@@ -111,3 +111,15 @@ def test_missing_values_and_flags():
 def test_a_bad_formula_is_explained(formula, message):
     with pytest.raises(InputError, match=message):
         regress(DATA, formula)
+
+
+@pytest.mark.parametrize("family", ["", "logit: ", "probit: ", "mixed: ", "interval: "])
+@pytest.mark.parametrize("outcomes", [[0, 1], [0, 1, 1], [0] * 6])
+def test_a_tiny_or_constant_sample_gives_a_table_or_a_clear_error(family, outcomes):
+    y = pd.Series(outcomes)
+    data = pd.DataFrame({"y": y, "y_low": y, "y_high": y + 1, "x": y.index, "cluster": y.index % 2})
+    data["participant"] = data["cluster"]
+    try:
+        assert list(regress(data, f"{family}y ~ x")["term"]) == ["Intercept", "x"]
+    except InputError as error:
+        assert "y ~ x" in str(error)
