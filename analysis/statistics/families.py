@@ -87,6 +87,7 @@ def fit(family: str, outcome: Any, terms: pd.DataFrame, clusters: Codes, groups:
         return GLM(outcome, terms, families.Binomial(link)).fit(**clustered)
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def working_regression(result: Any, groups: Codes) -> tuple[Floats, Floats] | None:
     """The outcome and the regressors. None where the fit has no finite estimate."""
     model, params = result.model, np.asarray(result.params)

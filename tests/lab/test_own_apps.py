@@ -148,6 +148,17 @@ def test_online_that_wait_is_paid_and_ends_at_the_cap(server, browser):
     assert server.recorded(code).subjects[person.code].outcome == "sent_away"
 
 
+def test_that_wait_goes_on_after_a_restart(tmp_path, browser):
+    with PrivateServer(study_in(tmp_path / "study")) as server:
+        code, urls = server.create_session("gift", 2, gate=True, **ONLINE)
+        person = Subject(browser, f"{urls[0]}?participant_label={pid('held')}")
+        server.kill()
+        before = server.recorded(code).subjects[person.code].seconds_waited
+        server.start()
+        eventually(lambda: server.recorded(code).subjects[person.code].seconds_waited > before)
+        assert "/Gate/" in person.page.url
+
+
 def test_the_monitor_shows_an_apps_own_error(server, browser):
     code, (url,) = server.create_session("gift", 1, picture="missing.png")
     Subject(browser, url).check("own-error")
