@@ -60,21 +60,23 @@ def permutation_test(
         t = abs(np.round(means[0] - means[1], 10).squeeze(axis)) / np.sqrt(variances)
         return np.round(np.log(stats.t.sf(t, variances**2 / spread).clip(1e-300)), 7)
 
+    rows, rng = np.arange(len(tops)), np.random.default_rng(0)
+
+    def drawn(size: tuple[int, int]) -> Any:
+        """Many arrangements at once, which is several times as fast as scipy's one by one."""
+        tables = np.tile(rows, (size[0], 1)).reshape(size[0], 2 if paired else len(rows), -1)
+        return rng.permuted(tables, axis=1).reshape(size)
+
+    def of_arrangement(order: Any, axis: int) -> Any:
+        one, other = np.split(order, [len(first)], axis)
+        return welch(one, other, axis)
+
     options = {"alternative": "less", "vectorized": True, "n_resamples": RESAMPLES, "batch": 1000}
-    rows, size, rng = np.arange(len(tops)), len(first), np.random.default_rng(0)
-    if (2**size if paired else comb(groups, size)) <= RESAMPLES:
-        kind = "samples" if paired else "independent"
-        sides = np.split(rows, [size])
+    if (2**groups if paired else comb(groups, len(first))) <= RESAMPLES:
+        kind, sides = "samples" if paired else "independent", np.split(rows, [len(first)])
         result = stats.permutation_test(sides, welch, permutation_type=kind, **options)
     else:
-        # Drawn a thousand at a time, which is five times as fast as scipy's one by one.
-        def drawn(size: tuple[int, int]) -> Any:
-            tables = np.tile(rows, (size[0], 1)).reshape(size[0], 2 if paired else len(rows), -1)
-            return rng.permuted(tables, axis=1).reshape(size)
-
-        result = stats.monte_carlo_test(
-            rows, drawn, lambda every, axis: welch(*np.split(every, [size], axis), axis), **options
-        )
+        result = stats.monte_carlo_test(rows, drawn, of_arrangement, **options)
     return GroupTest(float(result.pvalue), paired, groups)
 
 

@@ -51,3 +51,12 @@ def test_a_few_groups_that_vary_more_raise_few_false_alarms():
     studies = np.random.default_rng(0).normal(size=(400, 12)) * np.repeat([2, 1], [3, 9])
     p_values = [permutation_test(y, range(12), np.arange(12) < 3).p_value for y in studies]
     assert 0.02 < np.mean(np.array(p_values) <= 0.05) < 0.085
+
+
+@pytest.mark.parametrize("clusters", [[*range(13)] * 2, range(15)], ids=["paired", "apart"])
+def test_drawn_arrangements_agree_with_all_of_them(clusters, monkeypatch):
+    first = np.arange(len(clusters)) < len(clusters) // 2
+    data = np.random.default_rng(1).normal(first / 2), list(clusters), first
+    exact = permutation_test(*data).p_value
+    monkeypatch.setattr("analysis.statistics.comparisons.RESAMPLES", 5999)
+    assert 0 < abs(permutation_test(*data).p_value - exact) < 0.02
