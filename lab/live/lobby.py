@@ -65,6 +65,15 @@ def dismiss(live: LiveSession, subject: Subject, cause: str) -> None:
         release(live, subject, cause)
 
 
+def send_to_payment(live: LiveSession, subject: Subject, cause: str) -> None:
+    """As `dismiss`, and also from the apps that follow the games."""
+    live.held.pop(subject.code, None)
+    if subject.outcome == Outcome.COMPLETED:
+        live.record("excused", subject=subject.code)
+    else:
+        dismiss(live, subject, cause)
+
+
 def _regroup(live: LiveSession, waiting: Subject) -> None:
     """Begins a later part. Whoever holds up the group past the lobby's cap is replaced."""
     assert waiting.group is not None

@@ -51,13 +51,8 @@ def command(live: LiveSession, message: Mapping[str, Any]) -> None:
         live.record("marked", rehearsal=action == "mark")
     elif action == "remove":
         subject = live.state.subjects.get(str(message.get("subject")))
-        if subject is None or not _removable(live, subject):
-            return
-        live.held.pop(subject.code, None)
-        if subject.outcome == Outcome.COMPLETED:
-            live.record("excused", subject=subject.code)
-        else:
-            lobby.dismiss(live, subject, "experimenter")
+        if subject and _removable(live, subject):
+            lobby.send_to_payment(live, subject, "experimenter")
 
 
 def is_done(session: Session, subject: Subject) -> bool:

@@ -105,7 +105,7 @@ def _attend_to_waiters(live: LiveSession, passed: float) -> list[str]:
         for code, before in list(live.held.items()) if live.design.online else ():
             # Online, there may be no experimenter at hand to advance them.
             if _waits_past_cap(live, state.subjects[code], before, passed):
-                _send_to_pay(live, state.subjects[code], Outcome.SENT_AWAY, "cap")
+                lobby.send_to_payment(live, state.subjects[code], "cap")
     roster = (state.closed, [(s.outcome, s.excused) for s in list(state.subjects.values())])
     if _rosters.get(state.code) == roster:
         return []
@@ -125,8 +125,13 @@ def _wait_for_partners(live: LiveSession, waiter: otree.Waiter, here: int, passe
     before = _waiting_since.setdefault(place, lobby.waited(live, subject))
     overdue = _waits_past_cap(live, subject, before, passed, waiter.connected)
     left_over = not (coming or waiter.own_matching or here >= waiter.group_size)
-    if left_over or overdue:
-        _send_to_pay(live, subject, Outcome.NO_PARTNER, "left over" if left_over else "cap")
+    if not (left_over or overdue):
+        return
+    cause = "left over" if left_over else "cap"
+    if subject.stage == Stage.APPS:
+        live.record("left", subject=subject.code, outcome=Outcome.NO_PARTNER, cause=cause)
+    else:
+        lobby.send_to_payment(live, subject, cause)
 
 
 def _waits_past_cap(
@@ -137,14 +142,6 @@ def _waits_past_cap(
         lobby.count_wait(live, subject, passed)
         lobby.record_wait(live, subject)
     return 0 < live.design.lobby_seconds <= lobby.waited(live, subject) - before
-
-
-def _send_to_pay(live: LiveSession, subject: Subject, outcome: Outcome, cause: str) -> None:
-    live.held.pop(subject.code, None)
-    if subject.stage == Stage.APPS:
-        live.record("left", subject=subject.code, outcome=outcome, cause=cause)
-    else:
-        live.record("excused", subject=subject.code)
 
 
 async def _visit(app: ASGIApp, method: str, path: str, form: str = otree.TIMED_OUT) -> None:

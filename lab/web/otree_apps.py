@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import otree.common
@@ -93,7 +94,7 @@ class Visit:
         """Known once it has been answered."""
         return bool(getattr(self._page, "timeout_happened", False))
 
-    @property
+    @cached_property
     def is_last(self) -> bool:
         """Whether the app would show this person no later page, as oTree would find on leaving."""
         person = self.participant

@@ -22,5 +22,5 @@ def pulse(path: str) -> Response:
         return JSONResponse({}, 404)
     live.last_sign[code] = live.clock.now
     sent_on = app in live.design.apps.own and not admission.may_use(live, subject, app)
-    news = {"sent_on": sent_on, "held": code in live.held}
-    return JSONResponse({"paused": live.state.paused} | {k: True for k in news if news[k]})
+    held = code in live.held
+    return JSONResponse({"paused": live.state.paused, "sent_on": sent_on, "held": held})
