@@ -161,7 +161,17 @@ def _fit(sample: TreatmentPlay, rules: Sequence[Rule], bundles: Ints) -> _Fit:
         note = "For nearly all subjects no rule does better than chance, so no bias is given."
         return _Fit(sizes, (note,), model, face_value)
     sizes |= {"bias_up_to_goal": model.bias(up_to_goal=True), "tracking": model.tracking()}
-    return _Fit(sizes, (), model, face_value)
+    if not sample.drawn_totals:
+        return _Fit(sizes, (), model, face_value)
+    doubt = model.caution_from_noise()
+    for name in ("bias", "bias_up_to_goal"):
+        sizes[name] = replace(sizes[name], allowance=sizes[name].allowance + doubt)
+    note = (
+        "The log gives only turns' ends, which do not show whether noise came once a turn or at "
+        f"every choice. The second would lower the bias by {doubt:.1f} points, and its interval "
+        "allows for that."
+    )
+    return _Fit(sizes, (note,), model, face_value)
 
 
 def _extremes(sample: TreatmentPlay) -> list[float]:

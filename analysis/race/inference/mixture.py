@@ -25,6 +25,7 @@ from typing import Final, NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize_scalar
+from scipy.special import log_ndtr
 
 from analysis.behaviour.rules import Logit, RandomChoice, Rule, with_lapses
 from analysis.behaviour.turns import Floats, Ints, Mask, Turns, spacing
@@ -300,8 +301,32 @@ class Model:
             return 0.0
         race = self.sample.plays[0].turns.race
         rate = -log(1 - race.bust_chance) / race.points_per_die
+        return np.asarray(rate * self._turn_noises**2)[:, None]
+
+    def caution_from_noise(self) -> float:
+        """The points of the bias that would be noise, were each turn's noise drawn at every choice.
+
+        Every choice is then a chance to stop by mistake. The turns end much as if they had one aim
+        each, which was lower and varied a little less. So each fitted noise implies such a gap.
+        """
+        die = self.sample.plays[0].turns.race.points_per_die
+        spreads = die * np.geomspace(0.02, 20, 40)
+        totals = np.linspace(-6, 6, 121)[:, None] * spreads
+        earlier = totals - die * np.arange(240)[:, None, None]
+        stops = -np.diff(np.exp(log_ndtr(-earlier / spreads).sum(axis=0)), axis=0)
+        aims = (totals[1:] + totals[:-1]) / 2
+        mean = (stops * aims).sum(axis=0)
+        gaps = np.interp(
+            self._turn_noises, np.sqrt((stops * (aims - mean) ** 2).sum(axis=0)), -mean
+        )
+        turns = self.aiming[:, 0] * self.sample.turns * self.sample.chose
+        return float(np.average(gaps, weights=turns))
+
+    @cached_property
+    def _turn_noises(self) -> Floats:
+        """`(rules, subjects)`: the standard deviation of a turn's aim, or 0 without one aim."""
         noises = np.array([self.noise(at, own) for at, own in enumerate(self.mixture.noises)])
-        return np.asarray(rate * noises**2 * self.which(has_one_aim_a_turn)[:, None])[:, None]
+        return np.asarray(noises * self.which(has_one_aim_a_turn)[:, None])
 
     @cached_property
     def biases(self) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.behaviour.turns import TIE, Choices, Floats, Ints, Mask, Positions, Turns
-from analysis.race.codebook import DICE_UNKNOWN, STAKES_UNKNOWN
+from analysis.race.codebook import DICE_UNKNOWN, DRAWN, RESTORED, STAKES_UNKNOWN
 from analysis.statistics.jackknife import Jackknife, jackknife, without_interval
 from solver import Race
 from solver.race.die import USUAL_DIE, as_die
@@ -77,6 +77,8 @@ class TreatmentPlay:
     """The whole log's, since treatments may share them."""
     lacks: frozenset[str] = frozenset()
     """DICE_UNKNOWN and STAKES_UNKNOWN, where they hold for most of its moves."""
+    drawn_totals: bool = False
+    """Whether the log gave turns' ends alone, so that totals on the way had to be drawn."""
 
     def per_subject(self, values: list[Floats]) -> Floats:
         """Each subject's sum of a value, which is given for the turns of each of `plays`."""
@@ -117,6 +119,7 @@ def samples(counted: pd.DataFrame) -> Iterator[TreatmentPlay]:
     cluster, clusters = pd.factorize(counted["cluster"], sort=True)
     moves, races = _moves(counted)
     played = (counted["action"] != FORFEIT).to_numpy()
+    drawn = counted.reindex(columns=[RESTORED])[RESTORED].isin([DRAWN]).to_numpy()
     for code in sorted(range(len(labels)), key=lambda code: str(labels[code])):
         rows = np.flatnonzero(played & (treatment == code))
         subject, people = pd.factorize(person[rows], sort=True)
@@ -124,7 +127,9 @@ def samples(counted: pd.DataFrame) -> Iterator[TreatmentPlay]:
         np.maximum.at(group, subject, cluster[rows])
         own = {name: column[rows] for name, column in moves.items()} | {"subject": subject}
         lacks = frozenset(name for name in _GAPS if own[name].sum() > len(rows) / 2)
-        sample = TreatmentPlay(str(labels[code]), (), participants[people], group, clusters, lacks)
+        sample = TreatmentPlay(
+            str(labels[code]), (), participants[people], group, clusters, lacks, drawn[rows].any()
+        )
         yield sample.of(_by_race(own, races))
 
 

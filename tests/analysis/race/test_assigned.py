@@ -82,6 +82,18 @@ def test_a_row_for_each_turn_without_dice_names_no_rule_that_it_cannot_tell():
     assert found.bias_low < whole.treatments["bias"][0] < found.bias_high
 
 
+@pytest.mark.parametrize("absent", [["faces"], ["faces", "dice"]])
+@pytest.mark.parametrize(
+    ("people", "verdict"),
+    [(Population("redrawn", noise=6), "none"), (Population(noise=4, bias=4), "cautious")],
+)
+def test_turns_ends_alone_do_not_make_noise_pass_for_caution(people, verdict, absent):
+    log = played.play(FREE, people.draw(FREE, Random(0)), groups=12, games=6)
+    turns = by_turn(with_winning_holds(FREE, log)).drop(columns=absent)
+    (found,) = measure_bias(turns).treatments.itertuples()
+    assert found.verdict == verdict and found.bias_low < people.bias < found.bias_high
+
+
 def test_busts_that_do_not_say_what_was_at_stake_make_nobody_look_cautious(tmp_path):
     noisy = Population(noise=8).draw(FREE, Random(0))
     turns = by_turn(with_winning_holds(FREE, played.play(FREE, noisy, groups=16, games=6)))
