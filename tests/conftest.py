@@ -56,9 +56,12 @@ def pytest_xdist_auto_num_workers(config):
     return min(files, joblib.cpu_count() + 2) if files > 1 else 0
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    """One real server for the tests that do it no harm. Each makes sessions of its own."""
+    """One real server for a file's tests that do it no harm. Each makes sessions of its own.
+
+    Files share none: a study remembers every id, and chance decides which files share a process.
+    """
     with PrivateServer(tmp_path_factory.mktemp("shared") / "study") as running:
         yield running
 
