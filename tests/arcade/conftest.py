@@ -5,7 +5,7 @@ import pytest
 from tests.arcade.visitors import play_server
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def arcade_server(tmp_path_factory):
     with play_server(tmp_path_factory.mktemp("arcade")) as running:
         yield running
