@@ -8,7 +8,7 @@ import pytest
 import sqlalchemy as sa
 from hypothesis import HealthCheck, settings
 
-from lab.simulated.server import PrivateServer
+from tests.support.server import SeededServer
 
 settings.register_profile(
     "seeded",
@@ -62,13 +62,13 @@ def server(tmp_path_factory):
 
     Files share none: a study remembers every id, and chance decides which files share a process.
     """
-    with PrivateServer(tmp_path_factory.mktemp("shared") / "study") as running:
+    with SeededServer(tmp_path_factory.mktemp("shared") / "study") as running:
         yield running
 
 
 @pytest.fixture
 def own_server(tmp_path):
-    with PrivateServer(tmp_path / "study") as running:
+    with SeededServer(tmp_path / "study") as running:
         yield running
 
 

@@ -3,18 +3,18 @@
 import io
 import re
 import shutil
-import sys
 import zipfile
 from pathlib import Path
 
 import pytest
 
-from lab.simulated.server import PrivateServer, client
+from lab.simulated.server import client
 from lab.study.payments import read_ledger
 from lab.study.payments.copies import enter_paid
 from lab.study.restore import restore
 from lab.study.sessions import read_sessions
 from tests.admin.desk import Desk, words_of
+from tests.support.server import SeededServer
 
 LAB = Path(__file__).parents[1] / "lab"
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -30,10 +30,7 @@ parts = [{{ label = "{MARKUP}", opponent = "people" }}, {{ label = "second", pri
 survey = [{{ name = "why", text = "{MARKUP}?", kind = "text", treatments = "second" }}]
 """
 # Sessions that have been quiet for a day are not in the server's memory.
-SERVE_LATER = (
-    "import sys, lab.live.hall, jrg.cli; lab.live.hall._RESUME_SECONDS = -1e9;"
-    "sys.argv[1:] = 'serve --study . --port {port}'.split(); jrg.cli.main()"
-)
+DAY_LATER = "lab.live.hall._RESUME_SECONDS = -1e9"
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +40,7 @@ def desk(tmp_path_factory):
     enter_paid(study, ["nothing"])
     shutil.copytree(LAB / "apps", study, dirs_exist_ok=True)
     (study / "study.toml").write_text(SETTINGS)
-    with PrivateServer(study, command=[sys.executable, "-P", "-c", SERVE_LATER]) as server:
+    with SeededServer(study, first=DAY_LATER) as server:
         yield Desk(server)
 
 

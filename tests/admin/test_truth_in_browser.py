@@ -4,11 +4,11 @@ import re
 
 from playwright.sync_api import expect
 
-from lab.simulated.server import PrivateServer
 from tests.admin.desk import seat_links
 from tests.support.browser import Subject, log_in, play_until
 from tests.support.commands import jrg_json
 from tests.support.race import race_move
+from tests.support.server import SeededServer
 from tests.support.sockets import NO_ONBOARDING
 
 SHORT = {"goal": 5, "games": 1, "practice_games": 0, "computer": "random", "computer_seconds": 0}
@@ -98,7 +98,7 @@ def test_an_empty_study_has_no_report_and_the_texts_give_a_tolerance(tmp_path, b
         '[[defaults.survey]]\nname = "guess"\ntext = "How many?"\nkind = "number"\n'
         'answer = "20"\nreward = 1\ntolerance = 3\n'
     )
-    with PrivateServer(tmp_path) as server:
+    with SeededServer(tmp_path) as server:
         admin = log_in(browser, server)
         admin.page.goto(f"{server.url}/jrg/admin/data")
         admin.page.get_by_text("Make the report").click()

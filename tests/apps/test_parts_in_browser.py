@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import Error, expect
 
-from lab.simulated.server import PrivateServer
 from tests.support.browser import PHONE, Subject, log_in
 from tests.support.commands import jrg_json
 from tests.support.files import read_rows
+from tests.support.server import SeededServer
 
 QUICK = {"games": 1, "practice_games": 0}
 
@@ -19,7 +19,7 @@ QUICK = {"games": 1, "practice_games": 0}
 @pytest.fixture
 def example(tmp_path):
     shutil.copytree(Path(__file__).parents[2] / "examples", tmp_path / "study")
-    with PrivateServer(tmp_path / "study") as server:
+    with SeededServer(tmp_path / "study") as server:
         yield server
 
 
@@ -55,7 +55,8 @@ def race(page):
 
 
 def test_parts_and_an_app_through_kills_and_a_dropout(browser, example, capsys, tmp_path):
-    settings = {"goal": 8, "turn_seconds": 5, "max_timeouts": 1, "computer_seconds": 0, **QUICK}
+    # No first turn reaches this goal, so the one who leaves misses a turn.
+    settings = {"goal": 13, "turn_seconds": 5, "max_timeouts": 1, "computer_seconds": 0, **QUICK}
     session = example.create_session("race_and_investment", 4, computer="hold at 4", **settings)
     subjects = [Subject(browser, url) for url in session.start_urls]
     for subject in subjects:

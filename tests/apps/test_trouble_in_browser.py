@@ -2,8 +2,9 @@
 
 from playwright.sync_api import expect
 
-from lab.simulated.server import PrivateServer, client
+from lab.simulated.server import client
 from tests.support.browser import PHONE, Subject
+from tests.support.server import SeededServer
 from tests.support.sockets import CODES
 
 WORDS = """
@@ -27,7 +28,7 @@ SURVEY = [
 def test_forms_abroad_and_through_an_outage(browser, tmp_path):
     (tmp_path / "texts").mkdir()
     (tmp_path / "texts" / "common.toml").write_text(WORDS, "utf-8")
-    with PrivateServer(tmp_path) as server:
+    with SeededServer(tmp_path) as server:
         session = server.create_session("commit", 2, goal=10, practice_games=0, survey=SURVEY)
         subject = Subject(browser, session.start_urls[0], PHONE)
         page = subject.page

@@ -1,16 +1,13 @@
 """A private `jrg play`, and its visitors in Chromium."""
 
-import sys
-
 from playwright.sync_api import expect
 
-from lab.simulated.server import PrivateServer
 from tests.support.browser import DESKTOP, Subject
+from tests.support.server import SeededServer
 
 
 def play_server(folder):
-    command = [sys.executable, "-P", "-m", "jrg", "play", "--port", "{port}"]
-    return PrivateServer(folder, command=command)
+    return SeededServer(folder, command="play")
 
 
 def visit(browser, server, game, choice, viewport=DESKTOP):

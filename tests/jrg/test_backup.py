@@ -8,7 +8,7 @@ from itertools import count
 import pytest
 
 from lab.record.store import Store
-from lab.simulated.server import CreatedSession, PrivateServer, client
+from lab.simulated.server import CreatedSession, client
 from lab.study.backup import back_up
 from lab.study.payments import paid_ids, read_ledger
 from lab.study.restore import restore
@@ -17,6 +17,7 @@ from solver.errors import InputError
 from tests.jrg.studies import finish, opened, paid, played
 from tests.lab.histories.stops import stopped_after
 from tests.support.commands import jrg, jrg_json
+from tests.support.server import SeededServer
 from tests.support.sockets import (
     CODES,
     NO_ONBOARDING,
@@ -42,7 +43,7 @@ def test_a_backup_taken_during_play_resumes_in_a_new_folder(
 
     for name, url in database.items():
         monkeypatch.setenv(name, url)
-    with PrivateServer(tmp_path / "old", database) as old:
+    with SeededServer(tmp_path / "old", database) as old:
         table, before = asyncio.run(interrupted(old))
     if database:
         status, _, error = jrg(capsys, "restore", archive, "--study", tmp_path / "new")
@@ -51,7 +52,7 @@ def test_a_backup_taken_during_play_resumes_in_a_new_folder(
         monkeypatch.setenv("DATABASE_URL", database["DATABASE_URL"])
     assert jrg(capsys, "restore", archive, "--study", tmp_path / "new")[0] == 0
 
-    with PrivateServer(tmp_path / "new", database) as new:
+    with SeededServer(tmp_path / "new", database) as new:
         table.server = new
         assert table.stored_moves == before != []
         urls = [url.replace(old.url, new.url) for url in table.session.start_urls]
@@ -77,7 +78,7 @@ def test_those_who_come_after_a_restore_inherit_nothing_and_are_paid(tmp_path, c
         batch = jrg_json(capsys, "pay", "--study", study)
         return {payment["participant"] for payment in batch["payments"]}, batch["totals"]
 
-    with PrivateServer(study) as server:
+    with SeededServer(study) as server:
         start, settings = f"{server.url}/InitializeParticipant", NO_ONBOARDING | {"goal": 5}
         lab = server.create_session("two_players", 2, **settings)
         online = server.create_session(

@@ -21,7 +21,8 @@ def test_it_makes_the_study_says_where_to_go_and_stops_everything_on_ctrl_c(tmp_
     with PrivateServer(study) as server:
         session = server.create_session("chess_against_computer", 1)
         # The stand-in's solve goes on in the background, and must not hold up the exit.
-        server.create_session("two_players", 4, players=4, goal=60)
+        other = server.create_session("two_players", 4, players=4, goal=60)
+        assert server.recorded(session.code).seed != server.recorded(other.code).seed
         process = psutil.Process(server.process.pid)
         listening = [c.laddr.ip for c in process.net_connections() if c.status == "LISTEN"]
         children = process.children(recursive=True)

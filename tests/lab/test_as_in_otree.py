@@ -12,6 +12,7 @@ from lab.simulated.server import PrivateServer, client
 from tests.lab.visitors import Visitor, with_apps
 from tests.support.commands import jrg_json
 from tests.support.files import read_rows
+from tests.support.server import SeededServer
 from tests.support.sockets import play_through, simulated_subjects
 from tests.support.waiting import eventually
 
@@ -112,7 +113,7 @@ def test_apps_say_store_and_pay_the_same(tmp_path, database, points, request, mo
         stock.kill(with_children=True)
     assert [len(heard) for heard in said] == [10, 6] and len(kept["boxes"]) == 4
 
-    with PrivateServer(study, database) as server:
+    with SeededServer(study, database) as server:
         session, ours = go_through_the_apps(server)
         assert ours == said
         asyncio.run(play_through(server, session, simulated_subjects(server, session)))

@@ -1,14 +1,14 @@
 import asyncio
 import json
 import re
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from lab.simulated.server import PrivateServer, client
+from lab.simulated.server import client
 from solver.errors import InputError
 from tests.admin.desk import seat_links
+from tests.support.server import SeededServer
 from tests.support.sockets import CODES, open_socket, pid, receive
 
 
@@ -221,11 +221,8 @@ def test_another_sessions_link_never_gives_a_finished_person_their_code(server, 
 
 
 def test_a_place_is_not_used_up_by_someone_who_never_consents(tmp_path):
-    hasty = (
-        "import sys, lab.live.entrance, jrg.cli; lab.live.entrance.LONGEST_CONSENT = 0;"
-        "sys.argv[1:] = 'serve --study . --port {port}'.split(); jrg.cli.main()"
-    )
-    with PrivateServer(tmp_path, command=[sys.executable, "-P", "-c", hasty]) as server:
+    hasty = "import lab.live.entrance; lab.live.entrance.LONGEST_CONSENT = 0"
+    with SeededServer(tmp_path, first=hasty) as server:
         study = Online(server)
         client().post(study.enter(PROLIFIC_PID=pid("agrees")).url, {"consent": "yes"})
         idle = study.enter(PROLIFIC_PID=pid("idles")).url

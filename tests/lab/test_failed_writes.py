@@ -9,7 +9,8 @@ import psutil
 import pytest
 
 from lab.live.match import LINE_GRACE
-from lab.simulated.server import PrivateServer, client
+from lab.simulated.server import client
+from tests.support.server import SeededServer
 from tests.support.sockets import Table, open_socket, receive
 
 
@@ -60,5 +61,5 @@ def test_a_full_disk(own_server):
 
 
 def test_a_lost_database(tmp_path, postgres, postgres_admin):
-    with PrivateServer(tmp_path, {"DATABASE_URL": postgres}) as server:
+    with SeededServer(tmp_path, {"DATABASE_URL": postgres}) as server:
         asyncio.run(outlast(server, no_database(postgres_admin, postgres)))

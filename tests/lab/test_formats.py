@@ -10,11 +10,12 @@ import asyncio
 from pathlib import Path
 from random import Random
 
-from lab.simulated.server import CreatedSession, PrivateServer
+from lab.simulated.server import CreatedSession
 from lab.simulated.subject import OWN_PAGE, SimulatedSubject
 from lab.study.sessions import read_sessions
 from tests.support.commands import jrg, jrg_json
 from tests.support.files import read_rows
+from tests.support.server import SeededServer
 from tests.support.sockets import at_random, play_through
 
 
@@ -50,7 +51,7 @@ def play_on(server):
 
 def test_format_1_exports_the_same_pays_nobody_twice_and_plays_on(tmp_path, capsys):
     study = restore(capsys, 1, tmp_path / "study")
-    with PrivateServer(study) as server:
+    with SeededServer(study) as server:
         export_as_before(capsys, study, tmp_path / "now", "--keep-codes")
         assert jrg_json(capsys, "pay", "--study", study)["payments"] == []
         jrg_json(capsys, "export", "--study", study, "--out", tmp_path / "public")
@@ -63,7 +64,7 @@ def test_format_1_exports_the_same_pays_nobody_twice_and_plays_on(tmp_path, caps
 
 def test_format_2_exports_the_same_pays_nobody_twice_and_plays_on(tmp_path, capsys):
     study = restore(capsys, 2, tmp_path / "study")
-    with PrivateServer(study) as server:
+    with SeededServer(study) as server:
         assert export_as_before(capsys, study, tmp_path / "now") == []
         assert jrg_json(capsys, "pay", "--study", study)["payments"] == []
         assert jrg_json(capsys, "pay", "--study", study, "--again", 1)["totals"] == {"$": "17.20"}
@@ -75,7 +76,7 @@ def test_format_2_exports_the_same_pays_nobody_twice_and_plays_on(tmp_path, caps
 
 def test_format_3_exports_the_same_pays_nobody_twice_and_plays_on(tmp_path, capsys):
     study = restore(capsys, 3, tmp_path / "study")
-    with PrivateServer(study) as server:
+    with SeededServer(study) as server:
         assert export_as_before(capsys, study, tmp_path / "now") == []
         assert jrg_json(capsys, "pay", "--study", study)["payments"] == []
         play_on(server)

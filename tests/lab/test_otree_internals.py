@@ -12,9 +12,10 @@ from importlib.metadata import version
 import pytest
 from websockets.exceptions import InvalidStatusCode
 
-from lab.simulated.server import PrivateServer, client
+from lab.simulated.server import client
 from lab.study.export import export
 from tests.support.files import read_rows
+from tests.support.server import SeededServer
 from tests.support.sockets import download, open_socket, play_through, receive, simulated_subjects
 
 LABEL = "=<img src=x onerror=alert(1)>"
@@ -153,7 +154,7 @@ def test_the_admins_form_keeps_cents_and_names_a_bad_setting_without_a_traceback
             await socket.send(json.dumps(form))
             return await receive(socket, lambda message: "progress" not in message)
 
-    with PrivateServer(tmp_path) as server:
+    with SeededServer(tmp_path) as server:
         code = asyncio.run(create(server, "0.50"))["session_url"].rpartition("/")[2]
         assert str(server.recorded(code).design.treatments[0].prize) == "0.50"
         refusal = json.dumps(asyncio.run(create(server, "a lot")))

@@ -10,12 +10,13 @@ from urllib.parse import urljoin
 import pytest
 from playwright.sync_api import expect
 
-from lab.simulated.server import PrivateServer, client
+from lab.simulated.server import client
 from solver.errors import InputError
 from tests.lab.visitors import Visitor, with_apps
 from tests.support.browser import Subject, log_in
 from tests.support.commands import jrg_apart, jrg_json
 from tests.support.files import read_rows
+from tests.support.server import SeededServer
 from tests.support.sockets import CODES, open_socket, pid, receive, run
 from tests.support.waiting import eventually
 
@@ -48,7 +49,7 @@ def study_in(folder, **changes):
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with PrivateServer(study_in(tmp_path_factory.mktemp("own") / "study")) as running:
+    with SeededServer(study_in(tmp_path_factory.mktemp("own") / "study")) as running:
         yield running
 
 
@@ -149,7 +150,7 @@ def test_online_that_wait_is_paid_and_ends_at_the_cap(server, browser):
 
 
 def test_that_wait_goes_on_after_a_restart(tmp_path, browser):
-    with PrivateServer(study_in(tmp_path / "study")) as server:
+    with SeededServer(study_in(tmp_path / "study")) as server:
         code, urls = server.create_session("gift", 2, gate=True, **ONLINE)
         person = Subject(browser, f"{urls[0]}?participant_label={pid('held')}")
         server.kill()
@@ -192,7 +193,7 @@ def test_a_pause_stops_a_pages_timer_and_a_timeout_is_marked(server, capsys, tmp
 
 
 def test_a_pages_timer_stands_still_while_the_server_is_down(tmp_path):
-    with PrivateServer(study_in(tmp_path / "study")) as server:
+    with SeededServer(study_in(tmp_path / "study")) as server:
         person = at_the_wish(server, server.create_session("shop", 1).start_urls[0])
         server.kill()
         later = (
@@ -226,7 +227,7 @@ def test_the_example_app_keeps_shares_exact_and_refuses_a_negative_endowment(ser
 
 
 def test_live_pages_leak_no_connection_and_never_freeze(tmp_path, postgres, postgres_admin):
-    with PrivateServer(study_in(tmp_path / "study"), {"DATABASE_URL": postgres}) as server:
+    with SeededServer(study_in(tmp_path / "study"), {"DATABASE_URL": postgres}) as server:
         people = [Visitor(server, url) for url in server.create_session("shop", 2).start_urls]
         run(people[0].talk(*range(120)))
         count = "SELECT count(*) FROM pg_stat_activity WHERE datname = %s"

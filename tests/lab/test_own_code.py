@@ -8,11 +8,12 @@ from pathlib import Path
 import pytest
 
 from design import load_design, pay
-from lab.simulated.server import PrivateServer, client
+from lab.simulated.server import client
 from lab.simulated.subject import OWN_PAGE, admit
 from solver.errors import InputError
 from tests.support.commands import jrg, jrg_json
 from tests.support.files import read_rows
+from tests.support.server import SeededServer
 from tests.support.sockets import simulated_subjects
 from tests.support.waiting import eventually
 
@@ -40,7 +41,7 @@ def study(tmp_path):
 
 
 def test_an_app_before_the_games_waits_only_for_those_who_consented(study, capsys, tmp_path):
-    with PrivateServer(study) as server:
+    with SeededServer(study) as server:
         session = server.create_session("first", 3)
         giver, absent, decliner = simulated_subjects(server, session)
         refusal = client().post(client().get(decliner.url).url, {"consent": "no"})
@@ -91,7 +92,7 @@ def test_an_app_before_the_games_waits_only_for_those_who_consented(study, capsy
     app.write_text(
         app.read_text().replace("    given =", "    note = models.StringField()\n    given =")
     )
-    with PrivateServer(tmp_path / "again") as server:
+    with SeededServer(tmp_path / "again") as server:
         assert len(server.create_session("first", 2).start_urls) == 2
 
 
@@ -136,7 +137,7 @@ def test_a_study_outlasts_its_games_code(tmp_path, capsys, change):
     (study / "study.toml").write_text(
         '[sessions.balloon]\ngame = "balloon"\ngames = 2\nballoons = 2'
     )
-    with PrivateServer(study) as server:
+    with SeededServer(study) as server:
         session = server.create_session("balloon", 2, onboarding=False, pumping="in advance")
         done, waiting = simulated_subjects(server, session)
 
@@ -160,6 +161,6 @@ def test_a_study_outlasts_its_games_code(tmp_path, capsys, change):
     assert status == 0 and "lacks the game's own columns" in warning and "'balloon'" in warning
     then, now = (read_rows(tmp_path / name / "balloon_decisions.csv") for name in ("then", "now"))
     assert [(r["move"], r["faces"]) for r in now] == [(r["move"], r["faces"]) for r in then]
-    with PrivateServer(later) as again:
+    with SeededServer(later) as again:
         assert client().get(done.url.replace(server.url, again.url)).text == page
         assert client().get(waiting.url.replace(server.url, again.url)).ok

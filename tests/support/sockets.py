@@ -53,7 +53,8 @@ def at_random(treatment, chance):
 
 def simulated_subjects(server, session, draw=at_random):
     recorded = server.recorded(session.code)
-    return [SimulatedSubject(url, recorded, draw, Random(url)) for url in session.start_urls]
+    urls = enumerate(session.start_urls)
+    return [SimulatedSubject(url, recorded, draw, Random(number)) for number, url in urls]
 
 
 async def play_through(server, session, subjects):
