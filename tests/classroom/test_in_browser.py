@@ -10,7 +10,7 @@ from os import environ
 import pytest
 from playwright.sync_api import expect
 
-from lab.simulated.server import client
+from lab.simulated.server import PrivateServer, client
 from tests.admin.desk import Desk
 from tests.classroom.students import play_all, simulated_students
 from tests.support.browser import (
@@ -21,7 +21,6 @@ from tests.support.browser import (
     play_until,
 )
 from tests.support.race import race_move
-from tests.support.server import SeededServer
 from tests.support.waiting import eventually
 
 PROJECTOR = {"width": 1280, "height": 720}
@@ -45,7 +44,7 @@ def fits_the_screen(page):
 
 @pytest.fixture
 def simulated_server(tmp_path):
-    with SeededServer(tmp_path / "study", {"JRG_SIMULATION_SEED": "1"}) as running:
+    with PrivateServer(tmp_path / "study", {"JRG_SIMULATION_SEED": "1"}) as running:
         yield running
 
 

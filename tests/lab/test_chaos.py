@@ -19,13 +19,12 @@ import requests
 from websockets.exceptions import WebSocketException
 
 from lab.record.game import roll_dice
-from lab.simulated.server import client
+from lab.simulated.server import PrivateServer, client
 from lab.simulated.subject import OWN_PAGE, SimulatedSubject, admit
 from lab.study import payments
 from lab.study.export import export
 from lab.study.secrets import study_secrets
 from tests.support.files import read_rows
-from tests.support.server import SeededServer
 from tests.support.sockets import at_random, download, play_through
 
 KILLS = int(os.environ.get("JRG_KILLS", 3))
@@ -214,7 +213,7 @@ def test_no_move_is_lost_or_doubled_no_die_changes_and_pay_follows_the_log(
     study = tmp_path / "study"
     shutil.copytree(Path(__file__).parents[2] / "examples/investment", study / "investment")
     (study / "study.toml").write_text(WITH_APP)
-    with SeededServer(study, database) as server:
+    with PrivateServer(study, database) as server:
         rounds, brinks, answered, caught = asyncio.run(chaos(server))
         moves = sum(one.check(tmp_path / one.session.code) for one in rounds)
         for brink in brinks:

@@ -10,7 +10,7 @@ from urllib.parse import urljoin
 import pytest
 from playwright.sync_api import expect
 
-from lab.simulated.server import client
+from lab.simulated.server import PrivateServer, client
 from solver.errors import InputError
 from tests.lab.visitors import Visitor, with_apps
 from tests.support.browser import Subject, log_in
@@ -193,7 +193,7 @@ def test_a_pause_stops_a_pages_timer_and_a_timeout_is_marked(server, capsys, tmp
 
 
 def test_a_pages_timer_stands_still_while_the_server_is_down(tmp_path):
-    with SeededServer(study_in(tmp_path / "study")) as server:
+    with PrivateServer(study_in(tmp_path / "study")) as server:
         person = at_the_wish(server, server.create_session("shop", 1).start_urls[0])
         server.kill()
         later = (
